@@ -1,0 +1,1 @@
+"""The row rules behind quarantine, and the Great Expectations gate."""

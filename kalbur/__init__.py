@@ -1,0 +1,1 @@
+"""Turkish text classification: configuration, text, models and evaluation. Nothing here needs Spark."""

@@ -1,0 +1,30 @@
+"""Errors that a user can act on. Each message gives the cause and the fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class KalburError(Exception):
+    """A failure that is shown as one message, with no traceback."""
+
+    exit_code = 1
+
+
+class InputError(KalburError):
+    """A bad setting, or input that cannot be read."""
+
+    exit_code = 2
+
+
+class GateError(KalburError):
+    """A quality gate failed, so nothing was published."""
+
+    exit_code = 3
+
+
+def suggest(wrong: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice or, when none is near, all of them."""
+    options = list(choices)
+    if near := get_close_matches(wrong.lower(), options, n=1):
+        return f"Did you mean '{near[0]}'?"
+    return f"Choose from: {', '.join(options)}."

@@ -1,0 +1,1 @@
+"""Spark flows, with sources, Delta tables and the Spark set-up at the edges."""

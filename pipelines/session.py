@@ -1,0 +1,58 @@
+"""The Spark session: Delta switched on, and defaults that give way to the user's own settings."""
+
+import os
+
+from pyspark import SparkConf, SparkContext
+from pyspark.sql import SparkSession
+
+from kalbur.errors import InputError
+
+DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
+NEEDED_CLASSES = {"Delta": DELTA_EXTENSION, "Spark NLP": "com.johnsnowlabs.nlp.DocumentAssembler"}
+
+# Results depend on these, so they are not the user's to change.
+FIXED = {
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.ansi.enabled": "false",
+    "spark.sql.caseSensitive": "false",
+    "spark.sql.legacy.timeParserPolicy": "CORRECTED",
+    "spark.sql.execution.arrow.pyspark.enabled": "true",
+}
+DEFAULTS = {
+    "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+    "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
+    "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
+    "spark.sql.parquet.int96RebaseModeInWrite": "CORRECTED",
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    "spark.databricks.delta.snapshotPartitions": "2",
+    "spark.ui.showConsoleProgress": "false",
+}
+LOCAL_DEFAULTS = {
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.driver.host": "127.0.0.1",
+    "spark.sql.shuffle.partitions": str(2 * (os.cpu_count() or 1)),
+}
+
+
+def start_spark() -> SparkSession:
+    """Start Spark, or join the session that is already running."""
+    SparkContext._ensure_initialized()  # SparkConf sees spark-submit's settings only once the JVM is attached
+    conf = SparkConf()
+    local = conf.get("spark.master", "local").partition("[")[0] == "local"
+    for key, value in (DEFAULTS | (LOCAL_DEFAULTS if local else {})).items():
+        conf.setIfMissing(key, value)
+    extensions = {DELTA_EXTENSION, *filter(None, conf.get("spark.sql.extensions", "").split(","))}
+    conf.setAll([*FIXED.items(), ("spark.sql.extensions", ",".join(sorted(extensions)))])
+    _check_jars()
+    return SparkSession.builder.appName("kalbur").config(conf=conf).getOrCreate()
+
+
+def _check_jars() -> None:
+    assert SparkContext._jvm is not None
+    loader = SparkContext._jvm.java.lang.Thread.currentThread().getContextClassLoader()
+    for library, name in NEEDED_CLASSES.items():
+        if loader.getResource(name.replace(".", "/") + ".class") is None:
+            raise InputError(
+                f"This Spark has no {library} jar. Run `kalbur setup` and unset SPARK_HOME, "
+                "or give your own Spark the jars listed in docs/operations.md."
+            )

@@ -1,0 +1,1 @@
+"""Pandas UDFs that run the core on Spark's workers."""

@@ -1,0 +1,1 @@
+"""Models: one interface, one table of names, and the training that is common to all."""

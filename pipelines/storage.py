@@ -1,0 +1,54 @@
+"""Files and folders through Hadoop, so that a local path and a URI work alike."""
+
+from pathlib import Path
+from typing import Any
+
+from pyspark.sql import SparkSession
+
+
+class Location:
+    """A path on any file system that Spark can reach."""
+
+    def __init__(self, spark: SparkSession, uri: str) -> None:
+        self.spark = spark
+        self.uri = uri.rstrip("/") or "/"
+        self._hadoop: Any = spark._jvm.org.apache.hadoop  # type: ignore[union-attr]
+        self.path: Any = self._hadoop.fs.Path(self.uri)
+        self.fs: Any = self.path.getFileSystem(spark._jsparkSession.sessionState().newHadoopConf())
+
+    def __truediv__(self, name: str) -> "Location":
+        return Location(self.spark, f"{self.uri}/{name}")
+
+    @property
+    def local_path(self) -> Path | None:
+        """The path on this machine, if it is on this machine."""
+        return Path(self.path.toUri().getPath()) if self.fs.getUri().getScheme() == "file" else None
+
+    def exists(self) -> bool:
+        return bool(self.fs.exists(self.path))
+
+    def children(self) -> list[str]:
+        """The names in this folder, sorted."""
+        return sorted(status.getPath().getName() for status in self.fs.listStatus(self.path)) if self.exists() else []
+
+    def delete(self) -> None:
+        self.fs.delete(self.path, True)
+
+    def read_text(self) -> str:
+        stream = self.fs.open(self.path)
+        try:
+            return bytes(self._hadoop.io.IOUtils.readFullyToByteArray(stream)).decode()
+        finally:
+            stream.close()
+
+    def upload(self, source: Path) -> None:
+        """Copy a local file or folder here. It appears under this name only once it is whole."""
+        partial = self.path.suffix(".partial")
+        files = self.fs.getRaw() if self.local_path else self.fs  # the raw one leaves no .crc files behind
+        files.delete(partial, True)
+        files.copyFromLocalFile(False, True, self._hadoop.fs.Path(f"file:{source}"), partial)
+        if not files.rename(partial, self.path):
+            raise OSError(f"Cannot write {self.path.getName()}")
+
+    def download(self, target: Path) -> None:
+        self.fs.copyToLocalFile(False, self.path, self._hadoop.fs.Path(f"file:{target}"), True)

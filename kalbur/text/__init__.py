@@ -1,0 +1,9 @@
+"""Turkish text: repair, masking of personal data, and the preparations that a model stores with itself."""
+
+from kalbur.text.casing import fold, lower
+from kalbur.text.cleaning import clean
+from kalbur.text.masking import mask
+from kalbur.text.preparation import PREPARATIONS, Preparation
+from kalbur.text.stop_words import STOP_WORDS
+
+__all__ = ["PREPARATIONS", "STOP_WORDS", "Preparation", "clean", "fold", "lower", "mask"]

@@ -1,0 +1,50 @@
+"""Replace personal data with readable masks. Names and street addresses are not masked."""
+
+import re
+from collections.abc import Iterable
+
+from kalbur.text.numbers import Span, find_numbers
+
+MASKS = ("TCKN", "TELEFON", "IBAN", "KART", "EPOSTA")
+
+_PROVIDER = r"(?:gmail|hotmail|outlook|yahoo|yandex|icloud|mynet|windowslive|protonmail)"
+_DOT = r"(?: ?[.,] ?| nokta | dot | ?[(\[](?:nokta|dot)[)\]] ?)"
+_ENDING = rf"{_DOT}(?:com|net|org|edu|gov)(?:{_DOT}tr\b)?"
+_NAME = r"[\w.+\-\u0300-\u036f\u200b-\u200d]"
+_EMAIL = re.compile(
+    rf"(?<!{_NAME}){_NAME}++(?:'{_NAME}++)?(?:"
+    rf"(?:[@＠]|%40| ?[(\[{{](?:at|et|@)[)\]}}] ?)[\w\-\u0300-\u036f]++(?:(?:\.[\w-]++)*\.[^\W\d_]{{2,}}|{_ENDING})"
+    rf"|\s?[@＠]\s?{_PROVIDER}(?:{_ENDING}|\.[a-z]{{2,3}}\b)"
+    rf"|[@＠]{_PROVIDER}\w*+"
+    rf"|\s?[@＠]\s[\w-]++(?:\.[\w-]++)*?{_ENDING}\b"
+    rf"| (?:at|et) {_PROVIDER}{_ENDING})",
+    re.IGNORECASE,
+)
+# Cheap to search for, and false for the many rows that hold only a handle.
+_EMAIL_HINT = re.compile(r"@(?:(?<=\S@)|\s|(?i:[ghoyimwp]))|＠|%40|[aeAE][tT](?:[)\]}]| (?i:" + _PROVIDER + "))")
+
+
+def mask(text: str) -> str:
+    """Mask identity numbers, phone numbers, IBANs, card numbers and e-mail addresses."""
+    while (masked := _mask_once(text)) != text:
+        text = masked
+    return text
+
+
+def _mask_once(text: str) -> str:
+    if _EMAIL_HINT.search(text):
+        text = _EMAIL.sub("[EPOSTA]", text)
+    spans = sorted(find_numbers(text), key=lambda span: (span.start, -span.end))
+    return _cover(text, spans) if spans else text
+
+
+def _cover(text: str, spans: Iterable[Span]) -> str:
+    """Hide every span. Where two readings of some digits overlap, both are hidden, so that no part of either shows."""
+    pieces: list[str] = []
+    hidden_to = named_to = 0
+    for start, end, kind in spans:
+        if start >= named_to:
+            pieces += [text[hidden_to:start] if start >= hidden_to else " ", f"[{kind}]"]
+            named_to = end
+        hidden_to = max(hidden_to, end)
+    return "".join(pieces) + text[hidden_to:]

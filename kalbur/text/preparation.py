@@ -1,0 +1,146 @@
+"""Named preparations of cleaned text. A model stores its own, with all that it learned."""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import chain
+from pathlib import Path
+from typing import Self
+
+from kalbur.errors import InputError, suggest
+from kalbur.text import words
+from kalbur.text.casing import lower
+from kalbur.text.chunks import lighten, lighten_folded
+from kalbur.text.lemmas import feature, is_polar
+from kalbur.text.memo import Memo
+from kalbur.text.spelling import Speller
+from kalbur.text.stop_words import STOP_WORDS, find_formulas, find_predictive
+
+_FILE = "preparation.json"
+
+
+@dataclass(frozen=True)
+class Steps:
+    """What a preparation does."""
+
+    light: bool = True  # placeholders, shortened stretches, single spaces
+    fold: bool = False  # lower-case ASCII
+    respell: bool = False  # Turkish letters, chat spellings, typos, shouting
+    lemmatize: bool = False  # lower-case lemmas, without stop words
+
+
+PREPARATIONS: Mapping[str, Steps] = {
+    "raw": Steps(light=False),
+    "light": Steps(),
+    "restored": Steps(respell=True),
+    "folded": Steps(fold=True),
+    "full": Steps(respell=True, lemmatize=True),
+}
+
+
+class Preparation:
+    """One named preparation, for text that has been through `clean`. Make it with `fit` or `load`."""
+
+    def __init__(self, name: str, counts: Mapping[str, int] | None = None, stop_words: Collection[str] = ()) -> None:
+        if name not in PREPARATIONS:
+            raise InputError(f"There is no preparation named '{name}'. {suggest(name, PREPARATIONS)}")
+        self.name = name
+        self._steps = PREPARATIONS[name]
+        self._counts = dict(counts or {})
+        self._stop_words = frozenset(lower(word.strip()) for word in stop_words if self._steps.lemmatize) - {""}
+
+    @classmethod
+    def fit(
+        cls,
+        name: str,
+        corpus: Sequence[str],
+        labels: Sequence[str] | None = None,
+        *,
+        unlabelled: Sequence[str] = (),
+        stop_words: Collection[str] | None = None,
+    ) -> Self:
+        """Learn word counts and stop words. Given `stop_words` replace both the standard and the found ones."""
+        steps = cls(name)._steps
+        counts = words.count_words(chain(corpus, unlabelled)) if steps.respell else {}
+        if stop_words is None:
+            stop_words = cls(name, counts)._find_stop_words(corpus, labels) if steps.lemmatize else ()
+        return cls(name, counts, stop_words)
+
+    @property
+    def stop_words(self) -> list[str]:
+        """The words that this preparation drops, sorted."""
+        return sorted(self._stop_words)
+
+    def apply(self, texts: Sequence[str]) -> list[str]:
+        """Prepare each text. A result never depends on the other texts."""
+        if self._steps.lemmatize:
+            return [self._features.rewrite(self._spell(text)) for text in texts]
+        if self._steps.respell:
+            return [self._restore(text) for text in texts]
+        return list(map(self._light.rewrite, texts) if self._steps.light else texts)
+
+    def save(self, folder: Path) -> None:
+        """Write the preparation into a model's folder."""
+        folder.mkdir(parents=True, exist_ok=True)
+        state = {"name": self.name, "stop_words": self.stop_words, "counts": self._counts}
+        (folder / _FILE).write_text(json.dumps(state, ensure_ascii=False, indent=0), encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """Read what `save` wrote."""
+        try:
+            state = json.loads((folder / _FILE).read_text(encoding="utf-8"))
+            return cls(state["name"], state["counts"], state["stop_words"])
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise InputError(f"Cannot read {folder / _FILE} ({error}). Restore it, or train again.") from error
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, dict[str, int], list[str]]]:
+        """Leave the caches behind when a preparation is copied or sent to another process."""
+        return type(self), (self.name, self._counts, self.stop_words)
+
+    @cached_property
+    def _light(self) -> Memo:
+        return Memo(lighten_folded if self._steps.fold else lighten)
+
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller(self._counts)
+
+    @cached_property
+    def _cased(self) -> dict[tuple[bool, bool], Memo]:
+        return {
+            (trusted, shouted): Memo(partial(words.respell, speller=self._speller, trusted=trusted, shouted=shouted))
+            for trusted in (False, True)
+            for shouted in (False, True)
+        }
+
+    @cached_property
+    def _lower_cased(self) -> dict[bool, Memo]:
+        return {trusted: words.lower_speller(self._speller, trusted) for trusted in (False, True)}
+
+    @cached_property
+    def _features(self) -> Memo:
+        dropped = self._stop_words
+        return Memo(lambda word: "" if word in dropped or (found := feature(word)) in dropped else found)
+
+    def _restore(self, text: str) -> str:
+        shouted = words.is_shouted(text)
+        restored = self._cased[words.has_turkish_letters(text), shouted].rewrite(text)
+        return words.capitalize_sentences(restored) if shouted else restored
+
+    def _spell(self, text: str) -> str:
+        return self._lower_cased[words.has_turkish_letters(text)].rewrite(text)
+
+    def _find_stop_words(self, corpus: Sequence[str], labels: Sequence[str] | None) -> set[str]:
+        rows = [self._spell(text).split() for text in corpus]
+        features = self._features
+        found = {word for word in find_formulas(rows) if word.isalpha() and not is_polar(word)}
+        candidates = found | STOP_WORDS
+        if labels is None:
+            return candidates
+        # A stop word also drops the forms whose lemma it is, so those must say nothing about the label either.
+        forms = {word for row in rows for word in row if features[word] in candidates}
+        predictive = find_predictive(candidates | forms, rows, labels)
+        predictive |= find_predictive(candidates, [[features[word] for word in row] for row in rows], labels)
+        return candidates - predictive - {features[word] for word in predictive}

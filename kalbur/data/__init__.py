@@ -1,0 +1,1 @@
+"""Training data: labels, splits, the audit and augmentation."""

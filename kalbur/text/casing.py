@@ -2,7 +2,9 @@
 
 from unicodedata import normalize
 
+_SHORT = 24
 _PLAIN_LETTERS = tuple(zip("çğıöşüâîûÇĞİÖŞÜÂÎÛ", "cgiosuaiuCGIOSUAIU", strict=True))
+_PLAIN_TABLE = {code: code for code in range(128)} | {ord(marked): ord(plain) for marked, plain in _PLAIN_LETTERS}
 
 
 def compose(text: str) -> str:
@@ -22,9 +24,13 @@ def capitalize(text: str) -> str:
 
 def fold(text: str) -> str:
     """Turn Turkish letters and circumflexed vowels into ASCII, keeping case."""
-    if text.isascii():
-        return text
-    text = compose(text)
-    for marked, plain in _PLAIN_LETTERS:  # several times faster than str.translate
+    return text if text.isascii() else fold_composed(compose(text))
+
+
+def fold_composed(text: str) -> str:
+    """`fold`, for text that is known to be in NFC."""
+    if len(text) < _SHORT:
+        return text.translate(_PLAIN_TABLE)
+    for marked, plain in _PLAIN_LETTERS:  # on long text, several times faster than translate
         text = text.replace(marked, plain)
     return text

@@ -5,6 +5,10 @@ import re
 from kalbur.text.casing import fold
 from kalbur.text.masking import MASKS
 
+_PLAIN = "abcdefghijklmnopqrstuvwxyzçğıöşüABCDEFGHIJKLMNOPQRSTUVWXYZÇĞİÖŞÜ.,!?'’()"
+# In RE2, which cannot refer back to a letter. No other chunk is changed by `lighten`.
+LIGHT_HINT = rf"[^{_PLAIN}]|\.(?i:com|org|gov|edu|net)|(?i:www)|" + "|".join(re.escape(c) + "{3}" for c in _PLAIN)
+
 _PLACEHOLDER = re.compile(rf"\[({'|'.join(MASKS)}|LINK|KISI|SAYI)\]", re.IGNORECASE)
 _VARIABLE = re.compile(
     r"(?P<LINK>(?:https?://|(?<!\w)www\.)\S*[^\s.,;:!?)\"'”’]"
@@ -15,7 +19,7 @@ _VARIABLE = re.compile(
     r"|(?P<SAYI>(?<!\w)\d++(?:[.,:/-]\d++)*+)",
     re.IGNORECASE,
 )
-_REPEAT = re.compile(r"(\D)\1\1")
+_REPEAT = re.compile(r"(.)\1\1")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _STRETCH = re.compile(r"(.)\1{2,}+")
 _DOUBLE = re.compile(r"(.)\1++")
@@ -24,16 +28,16 @@ _SYMBOL_RUN = re.compile(r"(\W)\1{3,}+")
 
 def lighten(chunk: str) -> str:
     """Turn links, handles and numbers into placeholders, and shorten what is stretched."""
-    if not chunk.isalpha():
+    if not chunk.rstrip(".,!?").isalpha():
         chunk = _VARIABLE.sub(_placeholder, chunk)
     if _REPEAT.search(chunk):
         return _SYMBOL_RUN.sub(r"\1\1\1", _LETTERS.sub(_shorten, chunk))
     return chunk
 
 
-def lighten_folded(chunk: str) -> str:
-    """The same in lower-case ASCII. Folding comes first, so that no step can tell how the letters were typed."""
-    return name_placeholders(lighten(fold(chunk).lower()))
+def lighten_lower(chunk: str) -> str:
+    """The same for lower-case text, in which placeholders are words."""
+    return name_placeholders(lighten(chunk))
 
 
 def name_placeholders(chunk: str) -> str:

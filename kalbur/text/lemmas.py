@@ -14,6 +14,7 @@ _NEGATIVE = re.compile(
     r"m(?=[ıiuü]y|[ae](?:z|d[ıi](?!r)|d[ae]n|y[ae][cnlry]|y[ıi][npzmş]|m[ae]|m[ıi][şs]|s[ae]|s[ıi]n(?:l[ae]r|[ıi]z|$)|m$"
     r"|ks[ıi]z))"
 )
+_NOUN_CASES = ("dan", "den", "m")  # uygulamadan is "from the app" more often than "without applying"
 _ABILITY = re.compile(r"y?[ae]$")
 _WITHOUT = re.compile(r"s[ıiuü]z")
 _NOUN_ENDING = re.compile(
@@ -32,9 +33,9 @@ def feature(word: str) -> str:
     if word in KEPT_WORDS or len(word) > _MAX_WORD:
         return word
     base = lemma(word)
-    if stem := _negated_stem(word, base):
+    if "m" in word and (stem := _negated_stem(word, base)):
         return stem + NEGATION
-    if without := _WITHOUT.search(word, max(2, len(base) - 1)):
+    if "z" in word and (without := _WITHOUT.search(word, max(2, len(base) - 1))):
         return word[: without.end()]
     is_command_or_noun = word.endswith(("ma", "me")) and _is_verb(word[:-2])  # alma: "do not buy", or "buying"
     return word if is_command_or_noun else base
@@ -62,6 +63,8 @@ def _negated_stem(word: str, base: str) -> str | None:
     """The lemma of the verb that this word negates, if it negates one."""
     for suffix in _NEGATIVE.finditer(word, 2):
         stem = word[: suffix.start()]
+        if base == word[: suffix.end() + 1] and word.removeprefix(base) in _NOUN_CASES:
+            continue
         if base != word and len(stem) >= len(base) and _is_verb(base):
             return base
         if _is_verb(stem) or _is_verb(stem := _ABILITY.sub("", stem)):

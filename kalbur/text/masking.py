@@ -7,7 +7,7 @@ from kalbur.text.numbers import Span, find_numbers
 
 MASKS = ("TCKN", "TELEFON", "IBAN", "KART", "EPOSTA")
 
-_PROVIDER = r"(?:gmail|hotmail|outlook|yahoo|yandex|icloud|mynet|windowslive|protonmail)"
+_PROVIDER = r"(?:(?:g|hot|proton)ma[iıİ]l|outlook|yahoo|yandex|[iıİ]cloud|mynet|w[iıİ]ndowsl[iıİ]ve)"
 _DOT = r"(?: ?[.,] ?| nokta | dot | ?[(\[](?:nokta|dot)[)\]] ?)"
 _ENDING = rf"{_DOT}(?:com|net|org|edu|gov)(?:{_DOT}tr\b)?"
 _NAME = r"[\w.+\-\u0300-\u036f\u200b-\u200d]"
@@ -21,7 +21,8 @@ _EMAIL = re.compile(
     re.IGNORECASE,
 )
 # Cheap to search for, and false for the many rows that hold only a handle.
-_EMAIL_HINT = re.compile(r"@(?:(?<=\S@)|\s|(?i:[ghoyimwp]))|＠|%40|[aeAE][tT](?:[)\]}]| (?i:" + _PROVIDER + "))")
+EMAIL_HINT = rf"(?i:\S@|@\s|@{_PROVIDER}|＠|%40|[ae]t[)\]}}]|[ae]t {_PROVIDER})"
+_EMAIL_HINT = re.compile(EMAIL_HINT)
 
 
 def mask(text: str) -> str:

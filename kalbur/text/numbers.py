@@ -1,20 +1,21 @@
 """Find personal numbers, however they are spaced.
 
 Digits with only separators between them form a run. Every stretch of whole groups in a run is a candidate, so a
-number is found next to another one. Checksums, dialling codes and the words in front decide what a candidate is.
+number is found next to another one. Checksums, dialling codes and the words around it decide what a candidate is.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kalbur.text.casing import fold
 from kalbur.text.checksums import is_iban, is_tckn, passes_luhn
+from kalbur.text.cues import ORDER, named_after, named_before
 
 _MIN_DIGITS, _MAX_DIGITS = 7, 26
 _GAP = r"[\s.,\-/\\()\[\]_*+|·•\xad\u200b-\u2015\u2060\u2212\ufeff]"
 _RUN = re.compile(rf"\d(?:{_GAP}{{0,5}}+\d){{{_MIN_DIGITS - 1},}}+")
+NUMBER_HINT = rf"[0-9](?:[^0-9A-Za-z]*[0-9]){{{_MIN_DIGITS - 1}}}"  # finds at least every run of ASCII digits
 _GROUP = re.compile(r"\d+")
 _DAY, _MONTH, _YEAR = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])", r"(?:19|20)\d\d"
 _DATE = re.compile(rf"(?<!\d)(?:{_DAY}([./-]){_MONTH}\1{_YEAR}|{_YEAR}([./-]){_MONTH}\2{_DAY})(?!\d)")
@@ -25,6 +26,8 @@ _MOBILE = r"5[0-69]\d{8}"
 _NATIONAL = rf"(?:{_MOBILE}|(?:[2-4][1-9][2468]|8[058][08])\d{{7}})"
 _DIALLED = re.compile(rf"(?:0|(?:0{{0,2}}90)0?){_NATIONAL}")
 _BARE_MOBILE, _BARE_NATIONAL = re.compile(_MOBILE), re.compile(_NATIONAL)
+_FOREIGN = re.compile(r"(?!90)[1-9]\d{8,13}")
+_PHONE_LEAD, _IBAN_LEAD = re.compile(r"(?:\(?\+ ?\(?|\()$"), re.compile(r"(?i)tr[\s:.-]{0,2}$")
 _PHONE_SHAPES = {(3, 3, 2, 2), (3, 3, 4), (3, 7), (3, 2, 2, 3), (3, 4, 3), (3, 2, 3, 2), (3, 5, 2), (6, 2, 2), (6, 4)}
 _CARD = re.compile(r"(?:[3-6]\d|2[2-7]|97)\d{14}|3[47]\d{13}|3[068]\d{12}|[46]\d{18}")
 
@@ -40,15 +43,6 @@ _IBAN_LENGTHS = {
 _IBAN_START = re.compile(r"[A-Za-z]{2} ?[0-9]{2}")
 _IBAN_BODY = {size: re.compile(rf"(?:{_GAP}{{0,3}}+[A-Za-z0-9]){{{size}}}") for size in set(_IBAN_LENGTHS.values())}
 
-# What the words in front call the number. They are matched on folded, lower-case text.
-_CUE_REACH = 32
-_CUE = re.compile(
-    r"(?<![a-z\[])(?:"
-    r"(?P<order>(?:siparis|takip|kargo|gonderi|referans|basvuru)\w* (?:no|numara|kod)[a-z]*[ :.#]*$)"
-    r"|(?P<TCKN>t\.? ?c\b|tckn|tc(?:no|m|kimlik)|kimli[kg])"
-    r"|(?P<TELEFON>tel\b|telno|telefon|tlf|gsm|cep\b|cebim|whatsapp|fa(?:ks|x)|irtibat)"
-    r"|(?P<KART>kart)|(?P<IBAN>iban))"
-)
 _CUED_DIGITS = {"TCKN": range(10, 13), "TELEFON": range(7, 13), "KART": range(15, 18), "IBAN": range(16, 27)}
 
 
@@ -62,13 +56,41 @@ class Span(NamedTuple):
 
 @dataclass(slots=True)
 class _Candidate:
+    """Some neighbouring groups of digits in a run."""
+
+    text: str
+    start: int
+    end: int
     digits: str
-    shape: tuple[int, ...]  # the digits in each group
-    written: str
-    before: str  # empty unless the candidate opens its run
-    cue: str | None
-    ends_run: bool
-    is_price: bool
+    shape: tuple[int, ...]  # how many digits each group has
+    is_whole_run: bool
+
+    @property
+    def written(self) -> str:
+        return self.text[self.start : self.end]
+
+    @property
+    def is_thousands(self) -> bool:
+        return self.shape[0] <= 3 and set(self.shape[1:]) == {3} and not self.written.replace(" ", "").isdigit()
+
+    @property
+    def is_price(self) -> bool:
+        return len(self.shape) > 1 and self.shape[-1] > 2 and _CURRENCY.match(self.text, self.end) is not None
+
+    @property
+    def cue(self) -> str | None:
+        return named_before(self.text, self.start) or named_after(self.text, self.end)
+
+    def lead(self, pattern: re.Pattern[str]) -> str:
+        """What stands right in front of the digits, if it fits the pattern."""
+        found = pattern.search(self.text, max(0, self.start - 4), self.start)
+        return found[0] if found else ""
+
+    def span(self, kind: str) -> Span:
+        """The digits, with the country code, plus or open bracket that belongs to them."""
+        lead = self.lead(_IBAN_LEAD if kind == "IBAN" else _PHONE_LEAD)
+        is_bracketed_whole = lead.startswith("(") and ")" not in self.written
+        return Span(self.start - len(lead) + is_bracketed_whole, self.end, kind)
 
 
 def find_numbers(text: str) -> Iterator[Span]:
@@ -93,63 +115,51 @@ def _checked_ibans(text: str) -> Iterator[Span]:
 
 def _search_run(text: str, run: re.Match[str]) -> Iterator[Span]:
     groups = list(_GROUP.finditer(text, *run.span()))
-    before = fold(text[max(0, run.start() - _CUE_REACH) : run.start()]).lower()
     for first in range(len(groups)):
-        start = groups[first].start()
-        near = before if first == 0 else text[groups[first - 1].end() : start]
-        for candidate in _candidates(text, groups[first : first + _MAX_DIGITS], near, run.end()):
-            if kind := _kind(candidate):
-                end = start + len(candidate.written)
-                yield Span(start - _lead(text, start, end, kind), end, kind)
+        candidates = list(_candidates(run, groups[first : first + _MAX_DIGITS]))
+        spans = [number.span(kind) for number in candidates if (kind := _proven_kind(number))]
+        if first == 0 or "+" in text[groups[first - 1].end() : groups[first].start()]:
+            spans = spans or [number.span(kind) for number in candidates if (kind := _announced_kind(number))]
+        yield from spans
 
 
-def _candidates(text: str, groups: list[re.Match[str]], before: str, run_end: int) -> Iterator[_Candidate]:
+def _candidates(run: re.Match[str], groups: list[re.Match[str]]) -> Iterator[_Candidate]:
     """Every stretch that starts with the first of these groups."""
-    digits, cue = "", _cue(before)
-    shape: tuple[int, ...] = ()
+    start, digits, shape = groups[0].start(), "", []
     for group in groups:
-        digits += group[0]
-        shape += (len(group[0]),)
+        digits += _ascii(group[0])
+        shape.append(len(group[0]))
         if len(digits) > _MAX_DIGITS:
             return
         if len(digits) >= _MIN_DIGITS:
-            is_price = len(shape) > 1 and _CURRENCY.match(text, group.end()) is not None
-            written = text[groups[0].start() : group.end()]
-            yield _Candidate(_ascii(digits), shape, written, before, cue, group.end() == run_end, is_price)
+            yield _Candidate(run.string, start, group.end(), digits, tuple(shape), (start, group.end()) == run.span())
 
 
 def _ascii(digits: str) -> str:
     return digits if digits.isascii() else "".join(str(int(digit)) for digit in digits)
 
 
-def _cue(before: str) -> str | None:
-    """The last word that names a kind of number, with no other number after it."""
-    cues = [cue.lastgroup for cue in _CUE.finditer(_GROUP.split(before)[-1])]
-    return cues[-1] if cues else None
+def _proven_kind(number: _Candidate) -> str | None:
+    """The kind that a checksum or a dialling code proves."""
+    for kind, fits in _PROOFS.get(len(number.digits), ()):
+        if fits(number) and not _is_list(number):
+            return kind
+    return None
 
 
-def _lead(text: str, start: int, end: int, kind: str) -> int:
-    """How many characters in front of the digits belong to the number: a country code, a plus, an open bracket."""
-    lead = re.search(r"(?i)tr[ :.-]{0,2}$" if kind == "IBAN" else r"\(?\+ ?\(?$|\($", text[max(0, start - 4) : start])
-    if not lead:
-        return 0
-    return len(lead[0]) - (lead[0].startswith("(") and ")" not in text[start:end])
-
-
-def _kind(number: _Candidate) -> str | None:
-    if _is_turkish_iban(number):
+def _announced_kind(number: _Candidate) -> str | None:
+    """The kind that the writer gives. A mistyped number still gives its owner away, so it needs no checksum."""
+    size = len(number.digits)
+    if size >= 20 and number.lead(_IBAN_LEAD) and (size <= 24 or number.is_whole_run):
         return "IBAN"
-    if _is_list(number):
+    if _is_list(number) or number.is_price or number.is_thousands:
         return None
-    if _DIALLED.fullmatch(number.digits) and not is_tckn(number.digits):
+    if _is_international(number):
         return "TELEFON"
-    if number.is_price:
-        return None
-    if is_tckn(number.digits):
-        return "TCKN"
-    if _is_card(number):
-        return "KART"
-    return "TELEFON" if _is_phone(number) else _named_kind(number) or _glued_kind(number)
+    stands_alone = number.is_whole_run or (len(number.shape) == 1 and size >= 10)
+    is_enumeration = "/" in number.written and size != 11  # GSM 900/1800/2100
+    cue = number.cue if stands_alone and not is_enumeration else None
+    return cue if size in _CUED_DIGITS.get(cue or "", ()) else None
 
 
 def _is_list(number: _Candidate) -> bool:
@@ -157,12 +167,29 @@ def _is_list(number: _Candidate) -> bool:
     return "," in number.written and (len(number.shape) < 3 or not number.written.replace(",", "").isdigit())
 
 
-def _is_turkish_iban(number: _Candidate) -> bool:
-    """With TR in front, a mistyped IBAN counts too. With no TR, the checksum decides."""
-    size = len(number.digits)
-    if size >= 20 and number.before.rstrip(" :.-\xa0").endswith("tr"):
-        return size == 24 or (number.ends_run and (size < 24 or number.shape[-1] > size - 24))
-    return size == 24 and number.digits[2] == "0" and is_iban("TR" + number.digits)
+def _is_dialled(number: _Candidate) -> bool:
+    return _DIALLED.fullmatch(number.digits) is not None
+
+
+def _is_bare_phone(number: _Candidate) -> bool:
+    """With no 0 in front, a phone number must also be laid out as one."""
+    if not _BARE_NATIONAL.fullmatch(number.digits) or number.is_price or number.is_thousands:
+        return False
+    is_mobile = _BARE_MOBILE.fullmatch(number.digits) is not None
+    if len(number.shape) == 1:
+        return is_mobile and number.cue != ORDER
+    return number.shape in _PHONE_SHAPES or (is_mobile and number.is_whole_run)
+
+
+def _is_international(number: _Candidate) -> bool:
+    if "+" in number.lead(_PHONE_LEAD):
+        return _FOREIGN.fullmatch(number.digits) is not None or (number.is_whole_run and 10 <= len(number.digits) <= 13)
+    is_spaced_as_phone = number.digits.startswith("00") and number.shape[0] in (2, 4) and len(number.digits) >= 12
+    return is_spaced_as_phone and _FOREIGN.fullmatch(number.digits, 2) is not None
+
+
+def _is_identity(number: _Candidate) -> bool:
+    return is_tckn(number.digits) and not number.is_price
 
 
 def _is_card(number: _Candidate) -> bool:
@@ -170,29 +197,26 @@ def _is_card(number: _Candidate) -> bool:
     return is_grouped_evenly and _CARD.fullmatch(number.digits) is not None and passes_luhn(number.digits)
 
 
-def _is_phone(number: _Candidate) -> bool:
-    """A foreign number, or a Turkish one with no 0 in front."""
-    if number.before.rstrip(" (").endswith("+") and 10 <= len(number.digits) <= 13:
-        return not _BARE_NATIONAL.match(number.digits.removeprefix("90").removeprefix("0")) or number.ends_run
-    if number.digits.startswith("00") and number.digits[2] != "0" and 12 <= len(number.digits) <= 15:
-        return number.shape[0] in (2, 4) and number.ends_run and not number.digits.startswith("0090")
-    if number.shape == (10,):
-        return number.cue != "order" and _BARE_MOBILE.fullmatch(number.digits) is not None
-    return number.shape in _PHONE_SHAPES and _BARE_NATIONAL.fullmatch(number.digits) is not None
+def _is_iban_without_country(number: _Candidate) -> bool:
+    return number.digits[2] == "0" and is_iban("TR" + number.digits)
 
 
-def _named_kind(number: _Candidate) -> str | None:
-    """A mistyped number still gives its owner away, so one that the writer names needs no checksum."""
-    is_thousands = len(number.shape) > 1 and set(number.shape[1:]) == {3} and "." in number.written
-    is_whole = number.ends_run or (len(number.shape) == 1 and len(number.digits) >= 10)
-    fits = len(number.digits) in _CUED_DIGITS.get(number.cue or "", ())
-    return number.cue if fits and is_whole and not is_thousands else None
-
-
-def _glued_kind(number: _Candidate) -> str | None:
+def _is_glued_pair(number: _Candidate) -> bool:
     """Two phone or identity numbers with nothing between them."""
-    if number.shape != (22,):
-        return None
     halves = number.digits[:11], number.digits[11:]
-    kinds = ["TCKN" if is_tckn(half) else "TELEFON" if _DIALLED.fullmatch(half) else None for half in halves]
-    return kinds[0] if all(kinds) else None
+    return len(number.shape) == 1 and all(is_tckn(half) or _DIALLED.fullmatch(half) for half in halves)
+
+
+# What a number of each length may be.
+_PROOFS: dict[int, list[tuple[str, Callable[[_Candidate], bool]]]] = {
+    10: [("TELEFON", _is_bare_phone)],
+    11: [("TELEFON", _is_dialled), ("TCKN", _is_identity)],
+    12: [("TELEFON", _is_dialled)],
+    13: [("TELEFON", _is_dialled)],
+    14: [("TELEFON", _is_dialled), ("KART", _is_card)],
+    15: [("TELEFON", _is_dialled), ("KART", _is_card)],
+    16: [("KART", _is_card)],
+    19: [("KART", _is_card)],
+    22: [("TELEFON", _is_glued_pair)],
+    24: [("IBAN", _is_iban_without_country)],
+}

@@ -1,19 +1,20 @@
 """Named preparations of cleaned text. A model stores its own, with all that it learned."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import chain
 from pathlib import Path
 from typing import Self
 
 from kalbur.errors import InputError, suggest
 from kalbur.text import words
-from kalbur.text.casing import lower
-from kalbur.text.chunks import lighten, lighten_folded
+from kalbur.text.batches import Memo, rewrite, rewrite_by_kind
+from kalbur.text.casing import fold, lower
+from kalbur.text.chunks import LIGHT_HINT, lighten, lighten_lower
+from kalbur.text.dictionary import edition
 from kalbur.text.lemmas import feature, is_polar
-from kalbur.text.memo import Memo
 from kalbur.text.spelling import Speller
 from kalbur.text.stop_words import STOP_WORDS, find_formulas, find_predictive
 
@@ -62,7 +63,7 @@ class Preparation:
     ) -> Self:
         """Learn word counts and stop words. Given `stop_words` replace both the standard and the found ones."""
         steps = cls(name)._steps
-        counts = words.count_words(chain(corpus, unlabelled)) if steps.respell else {}
+        counts = words.count_words([*corpus, *unlabelled]) if steps.respell else {}
         if stop_words is None:
             stop_words = cls(name, counts)._find_stop_words(corpus, labels) if steps.lemmatize else ()
         return cls(name, counts, stop_words)
@@ -75,15 +76,17 @@ class Preparation:
     def apply(self, texts: Sequence[str]) -> list[str]:
         """Prepare each text. A result never depends on the other texts."""
         if self._steps.lemmatize:
-            return [self._features.rewrite(self._spell(text)) for text in texts]
+            return rewrite_by_kind(texts, words.have_turkish_letters(texts), self._lemmatized)
         if self._steps.respell:
-            return [self._restore(text) for text in texts]
-        return list(map(self._light.rewrite, texts) if self._steps.light else texts)
+            return self._restore(texts)
+        if self._steps.fold:  # first, so that no later step can tell how the letters were typed
+            texts = [fold(text).lower() for text in texts]
+        return rewrite(texts, self._light, only=LIGHT_HINT) if self._steps.light else list(texts)
 
     def save(self, folder: Path) -> None:
         """Write the preparation into a model's folder."""
         folder.mkdir(parents=True, exist_ok=True)
-        state = {"name": self.name, "stop_words": self.stop_words, "counts": self._counts}
+        state = {"name": self.name, "stop_words": self.stop_words, "counts": self._counts, "dictionary": edition()}
         (folder / _FILE).write_text(json.dumps(state, ensure_ascii=False, indent=0), encoding="utf-8")
 
     @classmethod
@@ -91,9 +94,16 @@ class Preparation:
         """Read what `save` wrote."""
         try:
             state = json.loads((folder / _FILE).read_text(encoding="utf-8"))
-            return cls(state["name"], state["counts"], state["stop_words"])
+            preparation, saved_with = cls(state["name"], state["counts"], state["stop_words"]), state.get("dictionary")
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"Cannot read {folder / _FILE} ({error}). Restore it, or train again.") from error
+        if preparation._steps.respell and saved_with not in (None, edition()):
+            warnings.warn(
+                f"This model was trained with {saved_with}, but {edition()} is installed, so some words may be "
+                "prepared differently. Install that version, or train again.",
+                stacklevel=2,
+            )
+        return preparation
 
     def __reduce__(self) -> tuple[type[Self], tuple[str, dict[str, int], list[str]]]:
         """Leave the caches behind when a preparation is copied or sent to another process."""
@@ -101,40 +111,38 @@ class Preparation:
 
     @cached_property
     def _light(self) -> Memo:
-        return Memo(lighten_folded if self._steps.fold else lighten)
+        return Memo(lighten_lower if self._steps.fold else lighten)
 
     @cached_property
     def _speller(self) -> Speller:
         return Speller(self._counts)
 
     @cached_property
-    def _cased(self) -> dict[tuple[bool, bool], Memo]:
-        return {
-            (trusted, shouted): Memo(partial(words.respell, speller=self._speller, trusted=trusted, shouted=shouted))
-            for trusted in (False, True)
+    def _cased(self) -> list[Memo]:
+        return [
+            Memo(partial(words.respell, speller=self._speller, trusted=trusted, shouted=shouted))
             for shouted in (False, True)
-        }
+            for trusted in (False, True)
+        ]
 
     @cached_property
-    def _lower_cased(self) -> dict[bool, Memo]:
-        return {trusted: words.lower_speller(self._speller, trusted) for trusted in (False, True)}
-
-    @cached_property
-    def _features(self) -> Memo:
+    def _lemmatized(self) -> list[Memo]:
         dropped = self._stop_words
-        return Memo(lambda word: "" if word in dropped or (found := feature(word)) in dropped else found)
+        kept = Memo(lambda word: "" if word in dropped or (found := feature(word)) in dropped else found)
+        return self._lower_cased(kept.__getitem__)
 
-    def _restore(self, text: str) -> str:
-        shouted = words.is_shouted(text)
-        restored = self._cased[words.has_turkish_letters(text), shouted].rewrite(text)
-        return words.capitalize_sentences(restored) if shouted else restored
+    def _lower_cased(self, finish: Callable[[str], str]) -> list[Memo]:
+        return [words.lower_speller(self._speller, finish, trusted=trusted) for trusted in (False, True)]
 
-    def _spell(self, text: str) -> str:
-        return self._lower_cased[words.has_turkish_letters(text)].rewrite(text)
+    def _restore(self, texts: Sequence[str]) -> list[str]:
+        shouted = [words.is_shouted(text) for text in texts]
+        kinds = [2 * loud + trusted for loud, trusted in zip(shouted, words.have_turkish_letters(texts), strict=True)]
+        rows = rewrite_by_kind(texts, kinds, self._cased)
+        return [words.capitalize_sentences(row) if loud else row for row, loud in zip(rows, shouted, strict=True)]
 
     def _find_stop_words(self, corpus: Sequence[str], labels: Sequence[str] | None) -> set[str]:
-        rows = [self._spell(text).split() for text in corpus]
-        features = self._features
+        spelt = rewrite_by_kind(corpus, words.have_turkish_letters(corpus), self._lower_cased(str))
+        rows, features = [row.split() for row in spelt], Memo(feature)
         found = {word for word in find_formulas(rows) if word.isalpha() and not is_polar(word)}
         candidates = found | STOP_WORDS
         if labels is None:

@@ -11,7 +11,8 @@ from kalbur.text.casing import compose
 _MAX_LAYERS = 8
 
 # Most rows hold only these characters, and need no repair.
-_SUSPECT = re.compile(r"[^\n\t -%'-;=-~çğıöşüÇĞİÖŞÜ’‘“”…–₺]")
+REPAIR_HINT = "[^\n\t -%'-;=-~çğıöşüÇĞİÖŞÜ’‘“”…–₺]"
+_SUSPECT = re.compile(REPAIR_HINT)
 
 # A character that UTF-8's continuation bytes become in Latin-1, windows-1252 or windows-1254.
 _TAIL = "[\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("cp1252", "ignore") + "]"

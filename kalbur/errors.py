@@ -1,5 +1,7 @@
 """Errors that a user can act on. Each message gives the cause and the fix."""
 
+import re
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -28,3 +30,16 @@ def suggest(wrong: str, choices: Iterable[str]) -> str:
     if near := get_close_matches(wrong.lower(), options, n=1):
         return f"Did you mean '{near[0]}'?"
     return f"Choose from: {', '.join(options)}."
+
+
+def without_credentials(text: str) -> str:
+    """Drop the user name, password and query of every URI in the text."""
+    return re.sub(r"(?<=://)(?:[^\s:/@]*:\S*@)?([^\s?]*)(?:\?\S*)?", r"\1", text)
+
+
+def describe(error: BaseException) -> str:
+    """The error as it may be shown and stored. Libraries quote the rows that they fail on, so it is masked."""
+    from kalbur.text import mask
+
+    text = str(error) if isinstance(error, KalburError) else "".join(traceback.format_exception(error))
+    return mask(without_credentials(text))

@@ -35,6 +35,8 @@ spark.ui.enabled false
 LOG4J = """\
 rootLogger.level = ${env:KALBUR_SPARK_LOG:-off}
 rootLogger.appenderRef.console.ref = console
+logger.python.name = org.apache.spark.api.python.PythonGatewayServer
+logger.python.level = ${env:KALBUR_SPARK_LOG:-off}
 appender.console.type = Console
 appender.console.name = console
 appender.console.target = SYSTEM_ERR

@@ -38,13 +38,17 @@ def start_spark() -> SparkSession:
     """Start Spark, or join the session that is already running."""
     SparkContext._ensure_initialized()  # SparkConf sees spark-submit's settings only once the JVM is attached
     conf = SparkConf()
-    local = conf.get("spark.master", "local").partition("[")[0] == "local"
+    local = is_local(conf.get("spark.master", "local"))
     for key, value in (DEFAULTS | (LOCAL_DEFAULTS if local else {})).items():
         conf.setIfMissing(key, value)
     extensions = {DELTA_EXTENSION, *filter(None, conf.get("spark.sql.extensions", "").split(","))}
     conf.setAll([*FIXED.items(), ("spark.sql.extensions", ",".join(sorted(extensions)))])
     _check_jars()
     return SparkSession.builder.appName("kalbur").config(conf=conf).getOrCreate()
+
+
+def is_local(master: str) -> bool:
+    return master.partition("[")[0] == "local"
 
 
 def _check_jars() -> None:

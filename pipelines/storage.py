@@ -34,6 +34,10 @@ class Location:
     def delete(self) -> None:
         self.fs.delete(self.path, True)
 
+    def make_private(self) -> None:
+        """Create this folder for its owner alone, where the file system has permissions."""
+        self.fs.mkdirs(self.path, self._hadoop.fs.permission.FsPermission("700"))
+
     def read_text(self) -> str:
         stream = self.fs.open(self.path)
         try:

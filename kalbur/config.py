@@ -1,0 +1,114 @@
+"""What `kalbur.toml` may hold. docs/configuration.md describes each key."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, field_validator, model_validator
+
+from kalbur.data.augment_settings import AugmentSettings
+from kalbur.errors import InputError, suggest
+from kalbur.models.estimator import MODELS
+from kalbur.models.settings import LinearSettings, Settings, TransformerSettings
+from kalbur.text import PREPARATIONS
+
+
+def _one_of(choices: dict[str, object], what: str) -> AfterValidator:
+    def check(name: str) -> str:
+        if name not in choices:
+            raise ValueError(f"there is no {what} '{name}'. {suggest(name, choices)}")
+        return name
+
+    return AfterValidator(check)
+
+
+AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+DISTINCT = AfterValidator(lambda values: list(dict.fromkeys(values)))
+
+Name = Annotated[str, Field(min_length=1)]
+Names = Annotated[list[Name], AS_LIST, DISTINCT]
+Share = Annotated[float, Field(ge=0, le=1)]
+ModelName = Annotated[str, _one_of(dict(MODELS), "model")]
+PreparationName = Annotated[str, _one_of(dict(PREPARATIONS), "preparation")]
+
+
+class Gate(Settings):
+    min_rows: int = Field(200, ge=1)
+    max_quarantined: Share = 0.2
+    max_copies: Share = 0.5
+    min_snapshot: Share = 0.5
+
+
+class Training(Settings):
+    source: Name
+    label: Names = Field(min_length=1)
+    where: Name | None = None
+    split: Name | None = None
+    unlabelled: Name | None = None
+    models: Annotated[list[ModelName], AS_LIST, DISTINCT] = Field(["linear"], min_length=1)
+    preparations: Annotated[list[PreparationName], AS_LIST, DISTINCT] = Field([])
+    backbone: Name | None = None
+    label_mapping: Path | None = None
+    stop_words: Path | None = None
+    augment: AugmentSettings = AugmentSettings()
+    linear: LinearSettings = LinearSettings()
+    transformer: TransformerSettings = TransformerSettings()
+
+    def settings(self, model: str) -> Settings:
+        settings: Settings = getattr(self, model)
+        if model == "transformer" and self.backbone:
+            return settings.model_copy(update={"backbone": self.backbone})
+        return settings
+
+
+class Task(Settings):
+    source: Name
+    text: Names = Field(min_length=1)
+    id: Name | None = None
+    where: Name | None = None
+    mode: Literal["append", "snapshot"] = "append"
+    keep: Names = Field([])
+    updated_at: Name | None = None
+    target_precision: float | None = Field(None, gt=0, lt=1)
+    terms_rows: int = Field(10_000, ge=0)
+    terms_top: PositiveInt = 50
+    gate: Gate = Gate()
+    training: Training | None = None
+
+
+class Config(Settings):
+    warehouse: Name
+    catalog_schema: Name | None = Field(None, alias="schema")
+    tasks: dict[str, Task] = Field(min_length=1)
+    folder: Path  # where relative paths start; set by the loader
+
+    @field_validator("tasks")
+    @classmethod
+    def _names_suit_sql(cls, tasks: dict[str, Task]) -> dict[str, Task]:
+        for name in tasks:
+            if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+                raise ValueError(f"'{name}' becomes part of table names, so use a to z, digits and _, letter first.")
+        return tasks
+
+    @model_validator(mode="after")
+    def _schema_suits_sql(self) -> Self:
+        if self.catalog_schema and not re.fullmatch(r"\w+(\.\w+)?", self.catalog_schema, re.ASCII):
+            raise ValueError("`schema` must look like kalbur or analytics.kalbur.")
+        return self
+
+    def select(self, name: str | None) -> dict[str, Task]:
+        """The named task, or all of them."""
+        if name is None:
+            return self.tasks
+        if name not in self.tasks:
+            raise InputError(f"There is no task '{name}'. {suggest(name, self.tasks)}")
+        return {name: self.tasks[name]}
+
+    def select_trainable(self, name: str | None, only_one: bool = False) -> dict[str, Task]:
+        tasks = self.select(name)
+        for name, task in tasks.items():
+            if task.training is None:
+                raise InputError(f"The config has no [tasks.{name}.training]. Add it, with `source` and `label`.")
+        if only_one and len(tasks) > 1:
+            raise InputError(f"This works on one task. Add --task with one of: {', '.join(tasks)}.")
+        return tasks

@@ -1,0 +1,1 @@
+"""Fine-tuning and fast scoring of Hugging Face encoders."""

@@ -1,0 +1,28 @@
+"""Which device and which precision torch should use."""
+
+import torch
+
+
+def find_gpu(worker: int = 0) -> int | None:
+    """A GPU for the given worker number, taking the machine's GPUs in turn; None if it has none."""
+    return worker % torch.cuda.device_count() if torch.cuda.is_available() else None
+
+
+def device_of(gpu: int | None) -> torch.device:
+    return torch.device("cpu") if gpu is None else torch.device("cuda", gpu)
+
+
+def scoring_dtype(device: torch.device) -> torch.dtype:
+    """Half precision where the device has it. GPUs take fp16, which is closer to fp32 than bf16 is."""
+    return torch.float16 if device.type == "cuda" else training_dtype(device)
+
+
+def training_dtype(device: torch.device) -> torch.dtype:
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.get_device_capability(device) >= (8, 0) else torch.float16
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+
+
+def describe(device: torch.device, dtype: torch.dtype) -> str:
+    name = f"{device} {torch.cuda.get_device_name(device)}" if device.type == "cuda" else "cpu"
+    return f"{name} ({str(dtype).removeprefix('torch.')})"

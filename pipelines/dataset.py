@@ -1,0 +1,86 @@
+"""A task's training data: checked, split, explored and audited."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from expectations import gate
+from kalbur.config import Task
+from kalbur.data.audit import audit
+from kalbur.data.labels import apply_mapping, read_mapping
+from kalbur.data.near_duplicates import NearDuplicates, find_near_duplicates
+from kalbur.data.split import assign_splits
+from kalbur.stop_word_file import read_stop_words
+from kalbur.text import Preparation
+from pipelines.labelled import Labelled, read_labelled, read_unlabelled, training_of
+from pipelines.run import Run
+from pipelines.terms import count_terms
+
+log = logging.getLogger(__name__)
+
+FINDINGS_PER_KIND = 5_000
+
+
+@dataclass(frozen=True)
+class Dataset:
+    rows: pd.DataFrame  # `text`, `label`, `split`, `id`, `group`, `origin` and `leaked`
+    near_duplicates: NearDuplicates
+    unlabelled: list[str]
+    stop_words: list[str] | None
+
+
+def load_dataset(run: Run, folder: Path, task: Task) -> Dataset:
+    training, spark = training_of(task), run.warehouse.spark
+    mapping = read_mapping(training.label_mapping) if training.label_mapping else {}
+    stop_words = read_stop_words(training.stop_words) if training.stop_words else None
+    log.info("%s: reading the labelled table", run.task)
+    labelled = read_labelled(spark, folder, task)
+    rows = labelled.rows.assign(label=apply_mapping(labelled.rows.label, mapping))
+    run.facts |= {"rows_read": labelled.rows_read, "rows_quarantined": labelled.rows_read - len(rows)}
+    _tell_what_is_left_out(run, labelled)
+    run.gate(gate.training_suite(rows=len(rows), labels=rows.label.nunique()) + gate.vote_records(labelled.vote))
+    near = find_near_duplicates(rows.text)
+    split = assign_splits(rows.text, rows.label, rows.split, near.groups)
+    rows = rows.assign(split=split, group=near.groups, origin="source", leaked=near.leaked(split))
+    sides = ", ".join(f"{(split == side).sum():,} {side}" for side in ("train", "validation", "test"))
+    log.info("%s: %d labels; rows: %s", run.task, rows.label.nunique(), sides)
+    return Dataset(rows, near, read_unlabelled(spark, folder, task), stop_words)
+
+
+def _tell_what_is_left_out(run: Run, labelled: Labelled) -> None:
+    ties = labelled.vote.ties
+    without_label = labelled.rows_read - len(labelled.rows) - labelled.without_text - ties
+    counts = {"with no usable text": labelled.without_text, "with no label": without_label, "with tied votes": ties}
+    if left_out := ", ".join(f"{count:,} {why}" for why, count in counts.items() if count):
+        log.info("%s: rows left out: %s", run.task, left_out)
+    if labelled.vote.agreement is not None:
+        log.info("%s: annotators agree on %.1f%% of pairs of votes", run.task, 100 * labelled.vote.agreement)
+
+
+def write_exploration(run: Run, task: Task, rows: pd.DataFrame, preparations: list[Preparation]) -> pd.DataFrame:
+    """Write `terms` and `label_stats`, before and after each preparation. Returns the latter."""
+    by_name = {preparation.name: preparation for preparation in [Preparation("raw"), *preparations]}
+    texts = [
+        rows[["label"]].assign(preparation=name, text=preparation.apply(rows.text.tolist()))
+        for name, preparation in by_name.items()
+    ]
+    if task.terms_rows:
+        sampled = pd.concat([frame.sample(min(len(frame), task.terms_rows), random_state=0) for frame in texts])
+        run.write("terms", count_terms(run.warehouse.spark.createDataFrame(sampled), task.terms_top))
+    lengths = pd.concat([frame.assign(text=[len(text.split()) for text in frame.text]) for frame in texts])
+    groups = pd.concat([lengths.assign(label=None), lengths]).groupby(
+        ["preparation", "label"], dropna=False, sort=False
+    )
+    stats = groups.text.agg(rows="size", mean_words="mean", median_words="median", max_words="max").reset_index()
+    run.write("label_stats", stats)
+    return stats
+
+
+def write_audit(run: Run, data: Dataset, out_of_fold: pd.DataFrame) -> pd.Series:
+    """Write `data_audit`. Returns the number of findings of each kind, which the table's cap does not cut."""
+    findings = audit(data.rows, data.near_duplicates, out_of_fold)
+    findings = findings.assign(rank=findings.groupby("kind").cumcount() + 1, id=findings.row.map(data.rows.id))
+    run.write("data_audit", findings[findings["rank"] <= FINDINGS_PER_KIND])
+    return findings.kind.value_counts(sort=False)

@@ -1,0 +1,84 @@
+"""Compares settled rows with what is published, and decides what tonight does to each."""
+
+from dataclasses import dataclass, fields
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+
+def plan_rows(
+    settled: DataFrame, classified: DataFrame, quarantine: DataFrame, *, rescore: bool, dated: bool
+) -> DataFrame:
+    """Add `outcome` (how the row is counted), `change` (what is written), `fresh` (new or edited) and `published`.
+
+    `dated` says that the stored dates come from the same column as tonight's.
+    """
+    key = F.col("id").cast("string").alias("key")
+    stored_date = F.col("source_updated_at")
+    old = classified.select(
+        key, F.col("text_hash").alias("old_text"), F.col("row_hash").alias("old_row"), stored_date.alias("old_date")
+    )
+    rejected_ids = quarantine.where(F.col("id").isNotNull()).groupBy(key).agg(F.max(stored_date).alias("rejected_date"))
+    rejected_rows = quarantine.select("row_key", F.lit(True).alias("rejected_before"))
+    rows = settled.join(old, "key", "left").join(rejected_ids, "key", "left").join(rejected_rows, "row_key", "left")
+
+    latest = F.greatest("old_date", "rejected_date") if dated else F.lit(None).cast("timestamp")
+    outdated = latest.isNotNull() & ~F.col("unreadable_date") & F.coalesce(stored_date < latest, F.lit(True))
+    skipped = F.col("duplicate") | outdated
+    failing = F.col("reason").isNotNull()
+    published = F.col("old_text").isNotNull()
+    same_text = F.col("text_hash").eqNullSafe(F.col("old_text"))
+    still_failing = F.col("rejected_before").isNotNull()
+    date = F.greatest(stored_date, latest)
+    outcome = (
+        F.when(skipped, "duplicate")
+        .when(failing, F.when(still_failing, "unchanged").otherwise("quarantined"))
+        .when(same_text & F.lit(not rescore), "unchanged")
+        .otherwise("classified")
+    )
+    # A row that still fails is written again if it has a newer date, or if a killed run left it in both tables.
+    newly_dated = F.col("id").isNotNull() & ~date.eqNullSafe(F.col("rejected_date"))
+    change = (
+        F.when(skipped, None)
+        .when(failing, F.when(~still_failing | published | newly_dated, "reject"))
+        .when(outcome == "classified", "score")
+        .when(F.col("row_hash") != F.col("old_row"), "refresh")
+    )
+    fresh = ~skipped & F.when(failing, ~still_failing).otherwise(~same_text)
+    fresh_copy = F.col("duplicate") & F.col("copy") & ~outdated & ~same_text & F.col("rejected_date").isNull()
+    return rows.select(
+        *("key", "id", "text_hash", "row_hash", "row_key", "reason", "copy"),
+        *(F.when(change.isNotNull(), F.col(name)).alias(name) for name in ("text", "kept")),
+        date.alias("source_updated_at"),
+        outcome.alias("outcome"),
+        change.alias("change"),
+        (fresh | fresh_copy).alias("fresh"),
+        published.alias("published"),
+    )
+
+
+@dataclass(frozen=True)
+class Counts:
+    read: int
+    classified: int
+    unchanged: int
+    duplicate: int
+    quarantined: int
+    fresh: int
+    copies: int
+    to_refresh: int
+    to_reject: int
+    to_replace: int  # published rows that tonight scores again, refreshes or rejects
+
+
+def count_rows(plan: DataFrame) -> Counts:
+    conditions: dict[str, Column] = {
+        "read": F.lit(True),
+        **{name: F.col("outcome") == name for name in ("classified", "unchanged", "duplicate", "quarantined")},
+        "fresh": F.col("fresh"),
+        "copies": F.col("fresh") & F.col("copy"),
+        "to_refresh": F.col("change") == "refresh",
+        "to_reject": F.col("change") == "reject",
+        "to_replace": F.col("change").isNotNull() & F.col("published"),
+    }
+    return Counts(*plan.agg(*(F.count_if(conditions[field.name]) for field in fields(Counts))).collect()[0])

@@ -1,0 +1,125 @@
+"""Gives a source's rows our own column names and hashes, and settles repeated ids."""
+
+import json
+import re
+
+from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import functions as F
+from pyspark.sql.types import DataType, IntegralType, LongType, StringType, StructField
+
+from expectations.rules import is_blank, row_reason
+from kalbur.config import Task
+from kalbur.errors import InputError
+from kalbur.text import fold, lower
+from pipelines import schemas
+from pipelines.sources import parse_timestamp
+from pipelines.warehouse import quoted
+
+TAKEN = set(schemas.classified(StringType(), []).names)
+EXACT_JSON = {"timestampFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSS"}
+
+
+def source_columns(task: Task) -> list[str]:
+    return list(dict.fromkeys(filter(None, [task.id, *task.text, *task.keep, task.updated_at])))
+
+
+def joined_text(columns: list[str]) -> Column:
+    """The text columns, one to a line. Decoding replaces bytes that are not UTF-8, which Arrow would refuse."""
+    joined = F.concat_ws("\n", *(F.col(quoted(name)).cast("string") for name in columns))
+    return F.decode(joined.cast("binary"), "UTF-8")
+
+
+def is_text_column(task: Task, name: str) -> bool:
+    return fold(lower(name.strip())) in {fold(lower(text.strip())) for text in task.text}
+
+
+def kept_names(task: Task) -> dict[str, str]:
+    """Each kept column's name in the output: one that every Delta reader takes, and that is not one of ours."""
+    names = {}
+    for source in task.keep:
+        if source != task.id:
+            name = re.sub(r"\W+", "_", source.strip())
+            names[source] = f"source_{name}" if name.lower() in TAKEN else name
+    if len({name.lower() for name in names.values()} | TAKEN) < len(names) + len(TAKEN):
+        raise InputError(f"Two columns in `keep` would get the same name in the output: {names}. Keep one of them.")
+    return names
+
+
+def kept_struct(columns: list[Column]) -> Column:
+    """Kept columns travel in a struct, where no name can clash with ours. Parquet refuses an empty one, hence `id`."""
+    return F.struct(*columns, F.lit(None).cast("boolean").alias("id")).alias("kept")
+
+
+def _stored_type(kind: DataType) -> DataType:
+    """Whole numbers are widened, so that a source may widen them later. TIMESTAMP_NTZ shuts out some readers."""
+    if isinstance(kind, IntegralType):
+        return LongType()
+    described = StructField("", kind).json().replace('"timestamp_ntz"', '"timestamp"').replace('"void"', '"string"')
+    return StructField.fromJson(json.loads(described)).dataType
+
+
+def normalise(source: DataFrame, task: Task, salt: str) -> DataFrame:
+    """Columns `id`, `text`, `kept` (a struct), `source_updated_at`, `unreadable_date`, `text_hash` and `row_hash`."""
+
+    def stored(name: str) -> Column:
+        return F.col(quoted(name)).cast(_stored_type(source.schema[name].dataType))
+
+    def salted(value: Column) -> Column:
+        return F.sha2(F.concat(F.lit(salt), value), 256).substr(1, 32)
+
+    identity = stored(task.id) if task.id else F.lit(None).cast("string")
+    missing = is_blank(identity) | (identity.cast("string") == "NaN")
+    if task.id and is_text_column(task, task.id):
+        identity = salted(identity.cast("string"))
+    updated, unreadable = F.lit(None).cast("timestamp"), F.lit(False)
+    if task.updated_at:
+        updated = parse_timestamp(source, task.updated_at)
+        unreadable = updated.isNull() & ~is_blank(F.col(quoted(task.updated_at)))
+    kept = [stored(name).alias(output) for name, output in sorted(kept_names(task).items(), key=lambda pair: pair[1])]
+    rows = source.select(
+        F.when(~missing, identity).alias("id"),
+        joined_text(task.text).alias("text"),
+        kept_struct(kept),
+        updated.alias("source_updated_at"),
+        unreadable.alias("unreadable_date"),
+    ).withColumn("text_hash", salted(F.col("text")))
+    content = F.to_json(F.struct("text_hash", "kept", "source_updated_at", "unreadable_date"), EXACT_JSON)
+    return rows.withColumn("row_hash", salted(content))
+
+
+def settle(rows: DataFrame, has_id: bool) -> DataFrame:
+    """Judge each row among those that share its id, over the whole source.
+
+    Adds `key` (the id as text), `copy` (identical to another row), `duplicate` (counted, not kept), `reason` (why it
+    is rejected) and `row_key` (a rejected row's identity from night to night).
+    """
+    if not has_id:
+        number = F.row_number().over(Window.partitionBy("row_hash").orderBy("row_hash"))
+        rows = rows.withColumn("id", F.concat_ws("-", "row_hash", number))
+    missing_id = F.col("id").isNull()
+    rows = rows.withColumn(
+        "key", F.when(missing_id, F.concat(F.lit("\0"), "row_hash")).otherwise(F.col("id").cast("string"))
+    )
+    # A date that cannot be read might be the newest, so its row comes first, and is rejected.
+    newest_first = [F.desc("unreadable_date"), F.desc_nulls_last("source_updated_at")]
+    same_id = Window.partitionBy("key")
+    in_order = same_id.orderBy(*newest_first, "text_hash", "row_hash")
+    rows = rows.withColumns(
+        {
+            "newest": F.rank().over(same_id.orderBy(*newest_first)) == 1,
+            "position": F.row_number().over(in_order),
+            "copy": F.row_number().over(in_order) > F.rank().over(in_order),
+        }
+    )
+    rivals = F.col("newest") & (F.col("position") > 1) & ~F.col("copy")
+    rows = rows.withColumn("conflict", F.max(rivals).over(same_id))
+    duplicate = ~F.col("newest") | (F.col("copy") & ~F.col("conflict") & ~missing_id)
+    reason = row_reason(
+        text=F.col("text"), missing_id=missing_id, conflict=F.col("conflict"), unreadable_date=F.col("unreadable_date")
+    )
+    rows = rows.withColumns({"duplicate": duplicate, "reason": F.when(~duplicate, reason)})
+    row_key = F.md5(F.concat_ws("\0", "key", "text_hash", "position", "reason"))
+    copy = F.col("copy") & F.col("newest") if has_id else ~F.col("id").endswith("-1")
+    return rows.withColumns({"row_key": F.when(F.col("reason").isNotNull(), row_key), "copy": copy}).drop(
+        "newest", "position", "conflict"
+    )

@@ -1,0 +1,50 @@
+"""The scoring UDF: one model per Python worker, on the device that Spark gave the task."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from pathlib import Path
+
+import pandas as pd
+from pyspark import Accumulator, SparkFiles, TaskContext
+from pyspark.sql import Column
+from pyspark.sql.functions import pandas_udf
+
+from kalbur.models.classifier import Classifier, read_manifest
+from kalbur.models.estimator import MODELS
+
+PREDICTION = "label string, confidence double, runner_up string, needs_review boolean, text string, device string"
+
+
+def scoring_udf(model_id: str, local: bool, progress: Accumulator[int]) -> Callable[[Column], Column]:
+    """Raw text to a PREDICTION. The model must have been shipped under its id."""
+
+    def score(batches: Iterator[pd.Series]) -> Iterator[pd.DataFrame]:
+        for predictions in score_batches(Path(SparkFiles.get(model_id)), batches, local):
+            progress.add(len(predictions))
+            yield predictions
+
+    # Nondeterministic keeps Spark from copying the call into each expression that reads one of its fields.
+    return pandas_udf(score, PREDICTION).asNondeterministic()  # type: ignore[call-overload]
+
+
+def score_batches(folder: Path, batches: Iterator[pd.Series], local: bool = True) -> Iterator[pd.DataFrame]:
+    for texts in batches:
+        classifier = _load(folder, _assigned_gpu(), local)
+        yield classifier.predict(texts.tolist()).assign(device=classifier.estimator.device)
+
+
+def _assigned_gpu() -> int | None:
+    context = TaskContext.get()
+    gpus = context.resources().get("gpu") if context else None
+    return int(gpus.addresses[0]) if gpus else None
+
+
+@lru_cache(maxsize=1)
+def _load(folder: Path, gpu: int | None, local: bool) -> Classifier:
+    """Local mode assigns no resources, so there the machine's GPUs are looked for. A cluster's are never just taken."""
+    if gpu is None and local and not MODELS[read_manifest(folder)["model"]].fast:
+        from kalbur.models.transformer.device import find_gpu
+
+        context = TaskContext.get()
+        gpu = find_gpu(context.partitionId() if context else 0)
+    return Classifier.load(folder, gpu)

@@ -36,6 +36,13 @@ def assign_splits(texts: pd.Series, labels: pd.Series, given: pd.Series | None, 
     return pd.Series(rows["split"].to_numpy(), index=texts.index, name="split")
 
 
+def folds(labels: pd.Series, groups: pd.Series, count: int = 5) -> pd.Series:
+    """A fold number for each row. A group stays in one fold, and each label is spread over the folds."""
+    sizes = pd.DataFrame({"label": labels, "group": groups}).groupby("group")["label"].agg(["first", "size"])
+    dealt = sizes.sort_values(["first", "size"], kind="stable").index
+    return groups.map(pd.Series(np.arange(len(dealt)) % count, index=dealt)).rename("fold")
+
+
 def _hashed(texts: pd.Series, groups: pd.Series) -> pd.DataFrame:
     """Each row's group, the hash of its text (`twin`), and its group's `draw` from 0 to 1.
 

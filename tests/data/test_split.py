@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kalbur.data.near_duplicates import find_near_duplicates
-from kalbur.data.split import assign_splits
+from kalbur.data.split import assign_splits, folds
 from kalbur.errors import InputError
 
 
@@ -70,3 +70,10 @@ def test_a_tiny_table_has_three_sides_and_trains_on_every_label(sentences, seed,
 def test_a_table_that_is_one_group_is_split_by_text(sentences):
     sides = assign_splits(pd.Series(sentences(20)), pd.Series(["a", "b"] * 10), None, pd.Series([0] * 20))
     assert sides.value_counts().to_dict() == {"train": 18, "validation": 1, "test": 1}
+
+
+def test_folds_keep_groups_whole_and_spread_each_label():
+    labels, groups = pd.Series(["a"] * 20 + ["b"] * 10), pd.Series(range(30)) // 2
+    numbers = folds(labels, groups)
+    assert numbers.groupby(groups).nunique().max() == 1
+    assert pd.crosstab(labels, numbers).to_numpy().tolist() == [[4] * 5, [2] * 5]

@@ -1,6 +1,13 @@
 import pytest
 from hypothesis import settings
 
+from kalbur.models.candidate import Candidate
+from kalbur.models.ensemble import combine
+from kalbur.models.kinds import MODELS
+from kalbur.models.training import DEFAULTS, train_model
+from tests import small_counts, small_neural
+from tests.made_up import reviews, tiny_backbone
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
@@ -12,3 +19,33 @@ def spark():
     session = start_spark()
     yield session
     session.stop()
+
+
+@pytest.fixture(scope="session")
+def backbone(tmp_path_factory):
+    return tiny_backbone(tmp_path_factory.mktemp("backbone"))
+
+
+@pytest.fixture(scope="session")
+def train_small(backbone):
+    """Trains a named model with settings that suit a few made-up rows."""
+
+    def train(name, rows, options=DEFAULTS):
+        if name == "ensemble":
+            return combine(train("linear", rows, options), train("transformer", rows, options), rows, options)
+        small = (small_counts.SETTINGS | small_neural.SETTINGS).get(name, {})
+        return train_model(
+            Candidate.of(name, **small, **{"backbone": backbone} if name == "transformer" else {}), rows, options
+        )
+
+    return train
+
+
+@pytest.fixture(scope="session", params=list(MODELS))
+def model_name(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def trained(model_name, train_small):
+    return train_small(model_name, reviews(280))

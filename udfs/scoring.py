@@ -10,7 +10,7 @@ from pyspark.sql import Column
 from pyspark.sql.functions import pandas_udf
 
 from kalbur.models.classifier import Classifier, read_manifest
-from kalbur.models.estimator import MODELS
+from kalbur.models.kinds import MODELS
 
 PREDICTION = "label string, confidence double, runner_up string, needs_review boolean, text string, device string"
 
@@ -42,7 +42,7 @@ def _assigned_gpu() -> int | None:
 @lru_cache(maxsize=1)
 def _load(folder: Path, gpu: int | None, local: bool) -> Classifier:
     """Local mode assigns no resources, so there the machine's GPUs are looked for. A cluster's are never just taken."""
-    if gpu is None and local and not MODELS[read_manifest(folder)["model"]].fast:
+    if gpu is None and local and MODELS[read_manifest(folder)["model"]].neural:
         from kalbur.models.transformer.device import find_gpu
 
         context = TaskContext.get()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import pandas as pd
+from scipy.stats import binomtest
 from sklearn.metrics import precision_recall_fscore_support
 
 
@@ -20,5 +21,9 @@ def evaluate(actual: pd.Series, predicted: pd.Series) -> Evaluation:
     figures = precision_recall_fscore_support(pairs.actual, pairs.predicted, labels=labels, zero_division=0)
     classes = pd.DataFrame(dict(zip(("precision", "recall", "f1", "support"), figures, strict=True)))
     summary = {"rows": len(pairs), "accuracy": float((pairs.actual == pairs.predicted).mean())}
-    summary |= {f"{name}_macro": float(classes[name].mean()) for name in ("precision", "recall", "f1")}
+    interval = binomtest(int((pairs.actual == pairs.predicted).sum()), len(pairs)).proportion_ci(method="wilson")
+    summary |= {"accuracy_low": float(interval.low), "accuracy_high": float(interval.high)}
+    for name in ("precision", "recall", "f1"):
+        summary[f"{name}_macro"] = float(classes[name].mean())
+        summary[f"{name}_weighted"] = float(classes[name] @ classes.support / len(pairs))
     return Evaluation(summary, classes.assign(label=labels), pairs.value_counts(sort=False).reset_index())

@@ -12,7 +12,8 @@ import pandas as pd
 from scipy.special import softmax
 
 from kalbur.errors import InputError
-from kalbur.models.estimator import MODELS, Estimator, Scores
+from kalbur.models.estimator import Estimator, Scores
+from kalbur.models.kinds import MODELS
 from kalbur.text import Preparation, clean
 
 FORMAT = 1
@@ -74,7 +75,7 @@ class Classifier:
         folder = Path(folder)
         manifest = read_manifest(folder)
         kind, labels = MODELS[manifest["model"]], manifest["labels"]
-        estimator = kind.build(kind.settings(**manifest["settings"]), len(labels)).load(folder / "weights", gpu)
+        estimator = kind.build(kind.settings(**manifest["settings"]), labels).load(folder / "weights", gpu)
         preparation = Preparation.load(folder / "preparation")
         return cls(manifest["model"], labels, preparation, estimator, manifest["temperature"], manifest["threshold"])
 

@@ -1,42 +1,43 @@
-"""What every model implements, and the table of model names."""
+"""What every model implements."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from kalbur.models.settings import LinearSettings, Settings, TransformerSettings
-
-if TYPE_CHECKING:
-    import numpy as np
+import numpy as np
 
 
 class Examples(NamedTuple):
-    """Prepared texts with their class numbers."""
+    """Prepared texts with their class numbers. A class may have one row, or none."""
 
     texts: list[str]
-    classes: "np.ndarray"
+    classes: np.ndarray
+    weights: np.ndarray  # each row's weight in the loss; their mean is 1
+    unlabelled: Sequence[str] = ()  # further prepared text, for embeddings and language models
 
 
 class Scores(NamedTuple):
-    logits: "np.ndarray"  # rows x classes, at any scale: calibration comes later
-    known: "np.ndarray"  # whether the model knows any feature of the row
+    logits: np.ndarray  # rows x classes, finite, at any scale: calibration comes later
+    known: np.ndarray  # whether the model knows any feature of the row
 
 
 class Estimator(ABC):
-    """Learns class numbers from prepared text. Label names, preparation and calibration are the Classifier's."""
+    """Learns classes from prepared text. Preparation, calibration and the decision are the Classifier's."""
 
     device = "cpu"
 
-    def __init__(self, settings: Any, classes: int) -> None:
+    def __init__(self, settings: Any, labels: list[str]) -> None:
         self.settings = settings
-        self.classes = classes
+        self.labels = labels
+        self.classes = len(labels)
 
     @abstractmethod
     def fit(self, train: Examples, validation: Examples) -> Self:
-        """Learn from `train`. What is chosen on `validation` goes into `self.settings`, so that a refit repeats it."""
+        """Learn from `train`. What is chosen on `validation` goes into `self.settings`, so that a refit repeats it.
+
+        In the refit of a fast model, `validation` is empty.
+        """
 
     @abstractmethod
     def scores(self, texts: Sequence[str]) -> Scores: ...
@@ -47,22 +48,3 @@ class Estimator(ABC):
     @abstractmethod
     def load(self, folder: Path, gpu: int | None) -> Self:
         """Read what `save` wrote. `gpu` numbers the GPU to use, for models that can."""
-
-
-@dataclass(frozen=True)
-class ModelKind:
-    implementation: str  # imported on first use: torch takes seconds
-    settings: type[Settings]
-    preparation: str
-    fast: bool  # fits in seconds on a CPU, so it is refitted on train and validation rows, and never takes a GPU
-
-    def build(self, settings: Settings, classes: int) -> Estimator:
-        module, _, name = self.implementation.rpartition(".")
-        estimator: Estimator = getattr(import_module(f"kalbur.models.{module}"), name)(settings, classes)
-        return estimator
-
-
-MODELS = {
-    "linear": ModelKind("linear.Linear", LinearSettings, "folded", fast=True),
-    "transformer": ModelKind("transformer.estimator.Transformer", TransformerSettings, "restored", fast=False),
-}

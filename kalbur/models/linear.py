@@ -11,7 +11,7 @@ from sklearn.svm import LinearSVC
 
 from kalbur.models.estimator import Estimator, Examples, Scores
 from kalbur.models.features import TfidfFeatures
-from kalbur.models.settings import LinearSettings
+from kalbur.models.settings.counts import LinearSettings
 
 # The first of each is the default. It did best on average in cross-validation on the train rows of six public sets.
 C_CHOICES = (0.4, 1.0)

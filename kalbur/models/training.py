@@ -1,110 +1,141 @@
-"""Fits, calibrates and evaluates one model on rows that are already cleaned and split."""
+"""Fits, calibrates and evaluates one model on rows that are already cleaned and split.
+
+Rows are a frame of `text`, `label` and `split`. Three more columns are optional: rows with one `group` share a fold;
+rows whose `origin` is not "source" are fitted on but never scored; test rows with `leaked` set are left out of a
+second test figure.
+"""
 
 import time
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
+from kalbur.data.split import folds
 from kalbur.evaluation.calibration import fit_temperature, fit_threshold
 from kalbur.evaluation.metrics import Evaluation, evaluate
+from kalbur.models.candidate import Candidate, Options
 from kalbur.models.classifier import Classifier
-from kalbur.models.estimator import MODELS, Estimator, Examples, ModelKind, Scores
-from kalbur.models.settings import Settings
+from kalbur.models.estimator import Estimator, Examples, Scores
 from kalbur.text import Preparation
 
 FOLDS = 5
+MAX_REFIT_ROWS = 50_000  # beyond this no model fits in seconds, and the validation rows are plenty to calibrate on
+DEFAULTS = Options()
 
 
 @dataclass(frozen=True)
 class Trained:
+    candidate: Candidate
     classifier: Classifier
+    validation: Scores  # of the validation rows, before any refit
     evaluations: dict[str, Evaluation]  # by split
-    held_back: pd.DataFrame  # each label's probability for rows that were scored without being fitted on
     train_seconds: float
-    rows_per_second: float
+    held_back: pd.DataFrame = field(default_factory=pd.DataFrame)  # probabilities of rows that were not fitted on
+    rows_per_second: float | None = None
+
+    @property
+    def validation_accuracy(self) -> float:
+        return self.evaluations["validation"].summary["accuracy"]
 
 
-def train_model(
-    name: str,
-    preparation: str | None,
-    rows: pd.DataFrame,
-    settings: Settings | None = None,
-    *,
-    unlabelled: Sequence[str] = (),
-    stop_words: Collection[str] | None = None,
-    target_precision: float | None = None,
-) -> Trained:
-    """Train on a frame of `text`, `label` and `split`.
+def train_model(candidate: Candidate, rows: pd.DataFrame, options: Options = DEFAULTS) -> Trained:
+    """The model as it ships, with its validation and test figures."""
+    return tested(finished(fitted(candidate, rows, options), rows, options), rows)
 
-    Three more columns are optional. Rows with one `group` share a fold; rows whose `origin` is not "source" are
-    fitted on but never scored; test rows with `leaked` set are left out of a second test figure.
-    """
+
+def fitted(candidate: Candidate, rows: pd.DataFrame, options: Options = DEFAULTS) -> Trained:
+    """Fit on the train rows alone, and evaluate on the validation rows."""
+    train, validation = rows[rows.split == "train"], rows[rows.split == "validation"]
+    labels = sorted({*train.label, *validation.label})
+    candidate.check_size(len(train), len(labels))
+    estimator = candidate.kind.build(candidate.settings, labels)
     started = time.perf_counter()
-    kind = MODELS[name]
-    rows = rows.assign(group=rows.get("group", rows.text), origin=rows.get("origin", "source"))
-    seen = rows[rows.split != "test"]
-    train, validation = seen[seen.split == "train"], seen[seen.split == "validation"]
-    labels = sorted(set(seen.label))
-    prepare = Preparation.fit(
-        preparation or kind.preparation,
+    preparation = Preparation.fit(
+        candidate.preparation,
         train.text.tolist(),
         train.label.tolist(),
-        unlabelled=unlabelled,
-        stop_words=stop_words,
+        unlabelled=options.unlabelled,
+        stop_words=options.stop_words,
     )
-    seen = seen.assign(text=prepare.apply(seen.text.tolist()), number=pd.Index(labels).get_indexer(seen.label))
-    train, validation = seen.loc[train.index], seen.loc[validation.index]
-    estimator = kind.build(settings or kind.settings(), len(labels)).fit(_examples(train), _examples(validation))
-    classifier = Classifier(name, labels, prepare, estimator)
-    held_back, scores = validation, estimator.scores(validation.text.tolist())
+    classifier = Classifier(candidate.model, labels, preparation, estimator)
+    examples, held_back = _examples(classifier, train, options), _examples(classifier, validation, DEFAULTS)
+    if candidate.kind.unlabelled:
+        examples = examples._replace(unlabelled=preparation.apply(options.unlabelled))
+    scores = estimator.fit(examples, held_back).scores(held_back.texts)
     evaluations = {"validation": evaluate(validation.label, classifier.decide(scores).label)}
-    if kind.fast:
-        held_back, scores = _out_of_fold(kind, estimator, seen)
-        classifier.estimator = _refit(kind, estimator, seen)
-    _calibrate(classifier, scores, held_back.number.to_numpy(), target_precision)
-    probabilities = pd.DataFrame(classifier.probabilities(scores), held_back.index, labels, dtype=np.float32)
-    train_seconds = time.perf_counter() - started
-    tested, rows_per_second = _test(classifier, rows[rows.split == "test"])
-    return Trained(classifier, evaluations | tested, probabilities, train_seconds, rows_per_second)
+    return Trained(candidate, classifier, scores, evaluations, time.perf_counter() - started)
 
 
-def _examples(rows: pd.DataFrame) -> Examples:
-    return Examples(rows.text.tolist(), rows.number.to_numpy(np.int64, copy=True))
-
-
-def _refit(kind: ModelKind, chosen: Estimator, rows: pd.DataFrame) -> Estimator:
-    """A new estimator with the settings that were chosen on validation rows."""
-    return kind.build(chosen.settings, chosen.classes).fit(_examples(rows), _examples(rows[:0]))
-
-
-def _out_of_fold(kind: ModelKind, chosen: Estimator, rows: pd.DataFrame) -> tuple[pd.DataFrame, Scores]:
-    groups = pd.factorize(rows.group)[0] if rows.group.nunique() > 1 else np.arange(len(rows))
-    fold = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % FOLDS
-    real = (rows.origin == "source").to_numpy()
-    logits, known = np.zeros((len(rows), chosen.classes), np.float32), np.zeros(len(rows), bool)
-    for number in np.unique(fold[real]):
-        out = fold == number
-        logits[out], known[out] = _refit(kind, chosen, rows[~out]).scores(rows.text[out].tolist())
-    return rows[real], Scores(logits[real], known[real])
-
-
-def _calibrate(classifier: Classifier, scores: Scores, classes: np.ndarray, target_precision: float | None) -> None:
+def finished(trained: Trained, rows: pd.DataFrame, options: Options = DEFAULTS) -> Trained:
+    """Calibrate. A fast model is first refitted on train and validation rows, and scored out of fold."""
+    started, classifier = time.perf_counter(), replace(trained.classifier)
+    held_back, scores, seen = rows[rows.split == "validation"], trained.validation, rows[rows.split != "test"]
+    if trained.candidate.kind.fast and len(seen) <= MAX_REFIT_ROWS:
+        examples = _examples(classifier, seen, options)
+        held_back, scores = _out_of_fold(trained, seen, examples)
+        classifier.estimator = _refit(trained, examples)
+    classes = pd.Index(classifier.labels).get_indexer(held_back.label)
     classifier.temperature = fit_temperature(scores.logits, classes)
-    if target_precision is not None:
-        confidence = classifier.probabilities(scores).max(axis=1)
-        classifier.threshold = fit_threshold(confidence, scores.logits.argmax(axis=1) == classes, target_precision)
+    probabilities = classifier.probabilities(scores)
+    if options.target_precision is not None:
+        right = scores.logits.argmax(axis=1) == classes
+        classifier.threshold = fit_threshold(probabilities.max(axis=1), right, options.target_precision)
+    return replace(
+        trained,
+        classifier=classifier,
+        held_back=pd.DataFrame(probabilities, held_back.index, classifier.labels, dtype=np.float32),
+        train_seconds=trained.train_seconds + time.perf_counter() - started,
+    )
 
 
-def _test(classifier: Classifier, test: pd.DataFrame) -> tuple[dict[str, Evaluation], float]:
-    """The figures of the model that ships, by the same call that the nightly job makes."""
+def tested(trained: Trained, rows: pd.DataFrame) -> Trained:
+    """Add the test figures, by the same call that the nightly job makes."""
+    test = rows[rows.split == "test"]
     if test.empty:
-        return {}, float("nan")
+        return trained
     started = time.perf_counter()
-    predicted = classifier.predict(test.text.tolist()).label
+    predicted = trained.classifier.predict(test.text.tolist()).label
     rows_per_second = len(test) / (time.perf_counter() - started)
-    evaluations = {"test": evaluate(test.label, predicted)}
+    evaluations = trained.evaluations | {"test": evaluate(test.label, predicted)}
     if "leaked" in test and (unseen := ~test.leaked.to_numpy(bool)).any():
         evaluations["test_without_near_duplicates"] = evaluate(test.label[unseen], predicted[unseen])
-    return evaluations, rows_per_second
+    return replace(trained, evaluations=evaluations, rows_per_second=rows_per_second)
+
+
+def fold_numbers(rows: pd.DataFrame, count: int) -> np.ndarray:
+    """A fold for each row, with every label spread over the folds and every group kept in one."""
+    groups = rows.get("group", rows.text)
+    return np.asarray(folds(rows.label, groups if groups.nunique() >= count else rows.index.to_series(), count))
+
+
+def is_real(rows: pd.DataFrame) -> np.ndarray:
+    return np.asarray(rows.origin == "source") if "origin" in rows else np.ones(len(rows), bool)
+
+
+def _examples(classifier: Classifier, rows: pd.DataFrame, options: Options) -> Examples:
+    classes = pd.Index(classifier.labels).get_indexer(rows.label).astype(np.int64)
+    weights = np.ones(len(rows))
+    if options.balanced:
+        weights = len(rows) / rows.label.nunique() / np.bincount(classes)[classes]
+    return Examples(classifier.preparation.apply(rows.text.tolist()), classes, weights)
+
+
+def _part(examples: Examples, chosen: np.ndarray) -> Examples:
+    texts = [examples.texts[index] for index in np.flatnonzero(chosen)]
+    return Examples(texts, examples.classes[chosen], examples.weights[chosen])
+
+
+def _refit(trained: Trained, examples: Examples) -> Estimator:
+    """A new estimator with the settings that were chosen on validation rows."""
+    chosen, nothing = trained.classifier.estimator, _part(examples, np.zeros(len(examples.texts), bool))
+    return trained.candidate.kind.build(chosen.settings, chosen.labels).fit(examples, nothing)
+
+
+def _out_of_fold(trained: Trained, rows: pd.DataFrame, examples: Examples) -> tuple[pd.DataFrame, Scores]:
+    fold, real = fold_numbers(rows, FOLDS), is_real(rows)
+    logits, known = np.zeros((len(rows), len(trained.classifier.labels)), np.float32), np.zeros(len(rows), bool)
+    for number in np.unique(fold[real]):
+        out = fold == number
+        logits[out], known[out] = _refit(trained, _part(examples, ~out)).scores(_part(examples, out).texts)
+    return rows[real], Scores(logits[real], known[real])

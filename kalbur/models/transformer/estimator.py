@@ -11,7 +11,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from kalbur.hub import loading, silence_transformers
 from kalbur.models.estimator import Estimator, Examples, Scores
-from kalbur.models.settings import TransformerSettings
+from kalbur.models.settings.neural import TransformerSettings
 from kalbur.models.transformer.device import describe, device_of, find_gpu, scoring_dtype
 from kalbur.models.transformer.finetune import FineTuner
 from kalbur.models.transformer.packed import first_position

@@ -10,7 +10,7 @@ from torch.nn.attention import sdpa_kernel
 from torch.nn.functional import cross_entropy
 from transformers import get_linear_schedule_with_warmup
 
-from kalbur.models.settings import TransformerSettings
+from kalbur.models.settings.neural import TransformerSettings
 from kalbur.models.transformer.device import training_dtype
 from kalbur.models.transformer.scoring import ATTENTION, Scorer, padded_forward
 

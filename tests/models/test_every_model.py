@@ -1,0 +1,60 @@
+"""The checks that every named model passes. tests/pipelines/test_udfs.py runs the same models inside Spark."""
+
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kalbur.models.candidate import Options
+from kalbur.models.classifier import Classifier, verify
+from tests.made_up import reviews
+
+TEXTS = reviews(40, seed=5).text.tolist()
+
+
+def test_learns(trained):
+    assert trained.evaluations["test"].summary["accuracy"] >= 0.85
+
+
+def test_survives_save_and_load(trained, tmp_path):
+    trained.classifier.save(tmp_path)
+    verify(tmp_path)
+    pd.testing.assert_frame_equal(Classifier.load(tmp_path).predict(TEXTS), trained.classifier.predict(TEXTS))
+
+
+def test_stores_no_pickle(trained, tmp_path):
+    trained.classifier.save(tmp_path)
+    for file in filter(lambda path: path.is_file(), tmp_path.rglob("*")):
+        assert file.suffix in {".json", ".npz", ".safetensors", ".skops", ".txt"}
+        if zipfile.is_zipfile(file):
+            assert not [name for name in zipfile.ZipFile(file).namelist() if name.endswith(".pkl")]
+
+
+def test_a_row_does_not_depend_on_its_batch(trained):
+    together = trained.classifier.predict(TEXTS[:8])
+    alone = pd.concat([trained.classifier.predict([text]) for text in TEXTS[:8]], ignore_index=True)
+    assert alone.label.tolist() == together.label.tolist()
+    np.testing.assert_allclose(alone.confidence, together.confidence, atol=0.02)
+
+
+def test_takes_an_empty_batch(trained):
+    predictions = trained.classifier.predict([])
+    assert predictions.empty
+    assert set(predictions.columns) == {"text", "label", "confidence", "runner_up", "needs_review"}
+
+
+def test_a_text_with_nothing_known_needs_review(trained):
+    predictions = trained.classifier.predict(["ωωω", "", "ürün harika güzel ωωω"])
+    assert predictions.needs_review.tolist() == [True, True, False]
+    assert predictions.confidence.between(0.5, 1).all()
+
+
+@pytest.mark.parametrize("split", ["train", "validation"])
+def test_takes_a_class_of_one_row(model_name, train_small, split):
+    rows = reviews(70)
+    rows.loc[len(rows)] = (70, "fatura sorusu", "bilgi", split)
+    classifier = train_small(model_name, rows, Options(balanced=True)).classifier
+    assert classifier.labels == ["bilgi", "olumlu", "olumsuz"]
+    assert np.isfinite(classifier.scores(TEXTS).logits).all()
+    assert classifier.scores(TEXTS).logits.shape == (len(TEXTS), 3)

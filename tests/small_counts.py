@@ -1,0 +1,3 @@
+"""Settings with which the count-based models fit the made-up reviews in a moment."""
+
+SETTINGS = {}

@@ -24,8 +24,10 @@ MEGABYTE = 1_000_000
 # Each is repeated to fill one row.
 HARD_PATTERNS = (
     "çok kötü ", "a", "ab", "1", "1 ", "12.", "0 5", "0532 123 45 67 ", "4111 ", "1,", "TR33 ", "tel 1234567 x ",
-    "a@", "a.", "a-", "a'", "a@b.", "a @ b", "a@b.co ", "@", "%40", "<", "<b ", "<a x=", "<!--", "<style>", "<b>",
-    "&", "&amp;", "amp;", "Ã", "Ã§", "ý", "\u0301\u0323", "\u200d", "👍\u200d", "\ud800", "http://", "www.", ".", " ", "[",
+    "a@", "a.", "a-", "a'", "a@b.", "a @ b", "a@b.co ",
+    "a@b.co.", "a@b.co-", "+1 ", "@", "%40", "<", "<b ", "<a x=", "<!--", "<style>", "<b>",
+    "&", "&amp;", "amp;", "Ã", "Ã§", "ý", "\u0301\u0323",
+    "\u200d", "👍\u200d", "\ud800", "http://", "www.", ".", " ", "[",
     "me", "aaab",
 )  # fmt: skip
 VARIANTS: dict[str, Callable[[str], str]] = {

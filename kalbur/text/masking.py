@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from kalbur.text.numbers import Span, find_numbers
+from kalbur.text.digit_runs import Span
+from kalbur.text.numbers import find_numbers
 
 MASKS = ("TCKN", "TELEFON", "IBAN", "KART", "EPOSTA")
 
@@ -17,11 +18,12 @@ _EMAIL = re.compile(
     rf"|\s?[@＠]\s?{_PROVIDER}(?:{_ENDING}|\.[a-z]{{2,3}}\b)"
     rf"|[@＠]{_PROVIDER}\w*+"
     rf"|\s?[@＠]\s[\w-]++(?:\.[\w-]++)*?{_ENDING}\b"
+    rf"|\s[@＠][\w-]++(?=\.com\b){_ENDING}"
     rf"| (?:at|et) {_PROVIDER}{_ENDING})",
     re.IGNORECASE,
 )
 # Cheap to search for, and false for the many rows that hold only a handle.
-EMAIL_HINT = rf"(?i:\S@|@\s|@{_PROVIDER}|＠|%40|[ae]t[)\]}}]|[ae]t {_PROVIDER})"
+EMAIL_HINT = rf"(?i:\S@|@\s|@{_PROVIDER}|@[^@\s]+\.com|＠|%40|[ae]t[)\]}}]|[ae]t {_PROVIDER})"
 _EMAIL_HINT = re.compile(EMAIL_HINT)
 
 
@@ -33,9 +35,9 @@ def mask(text: str) -> str:
 
 
 def _mask_once(text: str) -> str:
-    if _EMAIL_HINT.search(text):
-        text = _EMAIL.sub("[EPOSTA]", text)
-    spans = sorted(find_numbers(text), key=lambda span: (span.start, -span.end))
+    emails = _EMAIL.finditer(text) if _EMAIL_HINT.search(text) else ()
+    spans = [*(Span(*email.span(), "EPOSTA") for email in emails), *find_numbers(text)]
+    spans.sort(key=lambda span: (span.start, -span.end))
     return _cover(text, spans) if spans else text
 
 

@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -16,7 +17,7 @@ from kalbur.text.chunks import LIGHT_HINT, lighten, lighten_lower
 from kalbur.text.dictionary import edition
 from kalbur.text.lemmas import feature, is_polar
 from kalbur.text.spelling import Speller
-from kalbur.text.stop_words import STOP_WORDS, find_formulas, find_predictive
+from kalbur.text.stop_words import MIN_ROWS, STOP_WORDS, find_formulas, find_predictive
 
 _FILE = "preparation.json"
 
@@ -148,7 +149,8 @@ class Preparation:
         if labels is None:
             return candidates
         # A stop word also drops the forms whose lemma it is, so those must say nothing about the label either.
-        forms = {word for row in rows for word in row if features[word] in candidates}
+        uses = Counter(word for row in rows for word in row if features[word] in candidates)
+        forms = {word for word, count in uses.items() if count >= MIN_ROWS}
         predictive = find_predictive(candidates | forms, rows, labels)
         predictive |= find_predictive(candidates, [[features[word] for word in row] for row in rows], labels)
         return candidates - predictive - {features[word] for word in predictive}

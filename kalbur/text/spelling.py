@@ -71,7 +71,7 @@ class Speller:
         return max(scores, key=scores.__getitem__)
 
     def _score(self, word: str, is_listed: bool) -> float:
-        uses = self._counts.get(word, 0) + (_TRUST if word in _USUAL else 0.5)
+        uses = self._counts.get(word, 0) + (_COMMON if word in _USUAL else 0.5)
         return uses * _DICTIONARY_WEIGHT if is_listed else uses
 
     def _guess(self, word: str) -> str:

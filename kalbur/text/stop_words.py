@@ -8,10 +8,10 @@ from kalbur.text.word_lists import read_list
 STOP_WORDS = frozenset(read_list("stop_words.txt").split())
 KEPT_WORDS = frozenset(read_list("kept_words.txt").split())  # negators, intensifiers and words of contrast
 
-_MIN_ROWS, _MIN_SHARE = 10, 0.005
+MIN_ROWS, _MIN_SHARE = 10, 0.005
 _FILLER_SHARE = 0.5
-_EDGE_WORDS, _EDGE_SHARE = 3, 0.8
-_SIGNIFICANCE, _MIN_SHIFT = 0.05, 0.1
+_EDGE_WORDS, _EDGE_SHARE = 3, 0.75
+_SIGNIFICANCE, _MIN_SHIFT = 0.01, 0.1
 
 
 def find_formulas(rows: Sequence[Sequence[str]]) -> set[str]:
@@ -20,8 +20,8 @@ def find_formulas(rows: Sequence[Sequence[str]]) -> set[str]:
     long_rows = [row for row in rows if len(row) > 2 * _EDGE_WORDS]
     at_edge = Counter(word for row in long_rows for word in {*row[:_EDGE_WORDS], *row[-_EDGE_WORDS:]})
     inside = Counter(word for row in long_rows for word in set(row[_EDGE_WORDS:-_EDGE_WORDS]))
-    fillers = {word for word, count in anywhere.items() if count >= max(_MIN_ROWS, _FILLER_SHARE * len(rows))}
-    common = (word for word, count in at_edge.items() if count >= max(_MIN_ROWS, _MIN_SHARE * len(rows)))
+    fillers = {word for word, count in anywhere.items() if count >= max(MIN_ROWS, _FILLER_SHARE * len(rows))}
+    common = (word for word, count in at_edge.items() if count >= max(MIN_ROWS, _MIN_SHARE * len(rows)))
     return fillers | {word for word in common if at_edge[word] >= _EDGE_SHARE * (at_edge[word] + inside[word])}
 
 

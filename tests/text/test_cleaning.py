@@ -1,0 +1,87 @@
+import subprocess
+import sys
+from unicodedata import normalize
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kalbur.text import clean, fold, lower, mask
+from kalbur.text.repair import repair
+
+SENTENCE = "Şoför İĞNE ÇÖPÜ için ışığı söndürdü"
+PIECES = [
+    "<", ">", "b", "<b>", "&", "amp;", "lt;", "#64;", "Ã", "§", "Ä", "±", "ý", "\u0307", "i", "\u200d", "👍", "\ufe0f",
+    "\ud83d", "\ude00", "\r", " ", "\xa0", "0555", "000", "00", "a@b", ".com", "tel ", "\x00", "(at)", "TR33", "%20",
+]  # fmt: skip
+messy = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=30).map("".join)
+
+
+def test_turkish_casing_and_folding():
+    assert lower("İADE IŞIK I\u0307yi") == "iade ışık iyi"
+    assert lower("İADE".lower()) == "iade"
+    assert fold("Çğıöşü İĞÖŞÜ hâlâ millî") == "Cgiosu IGOSU hala milli"
+    assert fold(normalize("NFD", SENTENCE)) == "Sofor IGNE COPU icin isigi sondurdu"
+
+
+@pytest.mark.parametrize(
+    ("damaged", "expected"),
+    [
+        ("Ã§ok kÃ¶tÃ¼ bir Ã¼rÃ¼n", "çok kötü bir ürün"),
+        ("ürün kýrýk geldi, deðiþim istiyorum", "ürün kırık geldi, değişim istiyorum"),
+        ("doğru ama kÄ±rÄ±k", "doğru ama kırık"),
+        (SENTENCE.encode().decode("latin-1"), SENTENCE),
+        (SENTENCE.encode().decode("latin-1").encode().decode("latin-1"), SENTENCE),
+        (SENTENCE.encode("cp1254").decode("latin-1"), SENTENCE),
+        ("güzel 😀 Ali’nin".encode().decode("cp1254"), "güzel 😀 Ali’nin"),
+        (normalize("NFD", SENTENCE), SENTENCE),
+        ("&Ccedil;ok g&uuml;zel<br />teşekkürler", "Çok güzel\nteşekkürler"),
+        ("&amp;amp;lt;3 &#351;u &#x131;", "<3 şu ı"),
+        ("<style>p {x: 1}</style><!-- not --><span class='a'>iyi</span>", "  iyi"),
+        ("tamam\ud800", "tamam"),
+        ("\ud83d\ude00", "😀"),
+        ("\ufeffgü\u200bzel\xad\x00\u200d\u202e", "güzel"),
+        ("\u200b", ""),
+        ("a\r\nb\xa0c", "a\nb c"),
+    ],
+)
+def test_repair(damaged, expected):
+    assert clean([damaged]) == [expected]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "", "   ", "NA", ":)", "<3", "3<5 ve 7>2", "a<b ve c>d", "<şaka>", "AT&T", "https://example.com/?a=1&copy=2",
+        "👨‍👩‍👧 ❤️ 👍🏽 🏳️‍🌈 👩🏽‍💻 1️⃣",
+        "🏴\U000e0067\U000e0062\U000e0065\U000e006e\U000e0067\U000e007f", "iki\nsatır\tsekme",
+        "“HÂLÂ” hâlâ…” GÜÇ”", "Þórður café", "49,90 TL",
+    ],
+)  # fmt: skip
+def test_readable_text_is_left_alone(text):
+    assert clean([text]) == [text]
+
+
+@given(st.lists(messy, max_size=4))
+def test_cleaning_is_idempotent_and_blind_to_the_batch(texts):
+    cleaned = clean(texts)
+    assert clean(cleaned) == cleaned
+    assert [clean([text])[0] for text in texts] == cleaned
+
+
+@given(messy)
+def test_the_batch_filter_skips_no_row_that_needs_work(text):
+    [cleaned] = clean([text])
+    assert mask(cleaned) == repair(cleaned) == cleaned
+    assert cleaned.encode().decode() == normalize("NFC", cleaned)
+
+
+def test_deep_nesting_ends():
+    [cleaned] = clean(["<" * 5000 + "b>" * 5000 + " iyi"])
+    assert cleaned.endswith(" iyi")
+    assert "<" not in cleaned
+
+
+def test_import_loads_nothing_heavy():
+    code = "import sys, kalbur.text; print({'pyarrow', 'numpy', 'scipy', 'simplemma', 'ftfy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

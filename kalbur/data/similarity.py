@@ -10,15 +10,16 @@ from zlib import crc32
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from kalbur.data.words import count_ngrams, count_words
-
+_NGRAM_SIZES = (3, 4, 5)
 _HASHES = 128
-_BANDS, _BAND_WIDTH = 128, 3
+_BANDS, _BAND_WIDTH = 64, 3
 _WINDOW = 3  # a text meets this many others in each bucket, however crowded the bucket is
-_LEAST_AGREEMENT = 0.35
+_LEAST_AGREEMENT = 0.375  # texts at cosine 0.7 agree on about half of their hashes
 _PAIRS_PER_TEXT = 8
 _CHUNK_NGRAMS = 4_000_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -28,12 +29,12 @@ class NgramVectors:
     """The TF-IDF vectors of texts, kept as (texts x words) times (words x n-grams) to save memory."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self.words, vocabulary = count_words(texts)
-        counts, self.names = count_ngrams(vocabulary)
+        self.words, vocabulary = _count(pc.split_pattern(pa.array(texts, pa.large_string()), " "))
+        counts, self.names = _count(pa.array(map(_ngrams, vocabulary), pa.large_list(pa.large_string())))
         self.lengths = self.words @ counts.getnnz(axis=1)
         frequency = sum((self.words[chunk] @ counts).getnnz(axis=0) for chunk in _chunks(self.lengths))
         self.idf = (np.log((1 + len(texts)) / (1 + frequency)) + 1).astype(np.float32)
-        self.ngrams = counts @ sparse.diags(self.idf)
+        self.ngrams = sparse.csr_matrix((self.idf[counts.indices], counts.indices, counts.indptr), counts.shape)
 
     def __getitem__(self, rows: np.ndarray) -> sparse.csr_matrix:
         return normalize(self.words[rows] @ self.ngrams, copy=False)
@@ -50,6 +51,18 @@ def similar_pairs(texts: Sequence[str], threshold: float) -> pd.DataFrame:
     for chunk in _chunks(vectors.lengths[left] + vectors.lengths[right]):
         cosine[chunk] = vectors[left[chunk]].multiply(vectors[right[chunk]]).sum(axis=1).A1
     return pairs.assign(cosine=cosine.clip(max=1))[cosine >= threshold].reset_index(drop=True)
+
+
+def _ngrams(word: str) -> list[str]:
+    padded = f" {word or '_'} "
+    return [padded[start : start + n] for n in _NGRAM_SIZES for start in range(len(padded) - n + 1)]
+
+
+def _count(lists: pa.Array) -> tuple[sparse.csr_matrix, list[str]]:
+    """A (lists x distinct strings) matrix of counts, and those strings."""
+    strings = lists.flatten().dictionary_encode()
+    entries = np.ones(len(strings), np.float32), np.array(strings.indices), np.array(lists.offsets)
+    return sparse.csr_matrix(entries, shape=(len(lists), len(strings.dictionary))), strings.dictionary.to_pylist()
 
 
 def _chunks(sizes: np.ndarray) -> Iterator[slice]:

@@ -12,7 +12,8 @@ from pyspark.sql import functions as F
 from kalbur.errors import InputError, suggest
 from kalbur.text import lower
 
-SQL_TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`((?:``|[^`])+)`|(\w+)""")
+SQL_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`((?:``|[^`])+)`"""
+SQL_TOKEN = re.compile(rf"{SQL_QUOTED}|(\w+)")
 
 
 @dataclass(frozen=True)

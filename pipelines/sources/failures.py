@@ -10,6 +10,7 @@ from pyspark.errors import PySparkException
 from kalbur.errors import InputError
 
 USER_INFO = re.compile(r"(?<=://)[^\s/@:]*(?::\S*?)?@")
+DAMAGED = "is damaged, cut short, or not what its name says. Export or copy it again."
 QUERY = re.compile(r"\?\w+=\S*")
 
 
@@ -52,7 +53,7 @@ def _spark_cause(error: Exception) -> str:
     named = re.search(r"(?:reading file|footer for file:?) (?:\w+\{path=)?([^\s;]+?)[.;]?\s", str(error))
     if not named:
         raise error  # a task failed for a reason of its own, which is not the source's fault
-    return f"{named[1]} is damaged, cut short, or not what its name says. Export or copy it again."
+    return f"{named[1]} {DAMAGED}"
 
 
 def _without_credentials(message: str, source: str) -> str:

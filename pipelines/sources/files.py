@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from py4j.protocol import Py4JJavaError
 from pyspark.sql import SparkSession
 
 from kalbur.errors import InputError
+from pipelines.sources.failures import DAMAGED, first_line
 from pipelines.storage import Location
 
 GLOB_CHARACTERS = re.compile(r"[\\*?\[\]{}]")
@@ -36,13 +39,25 @@ class File:
 
     def read(self, limit: int, unzip: bool = True) -> bytes:
         """The first `limit` bytes, after gzip."""
-        jvm = SparkSession.active()._jvm
-        assert jvm is not None
+        with self._open(unzip) as (io, stream):
+            return bytes(io.IOUtils.toByteArray(io.input.BoundedInputStream(stream, limit)))
+
+    def check_whole(self) -> None:
+        """Refuse the file unless it can be read to its end. Nothing is kept."""
+        with self._open(unzip=True) as (io, stream):
+            io.IOUtils.consume(stream)
+
+    @contextmanager
+    def _open(self, unzip: bool) -> Iterator[tuple[Any, Any]]:
+        jvm: Any = SparkSession.active()._jvm
         stream = self.fs.open(self.status.getPath())
         try:
-            content = jvm.java.util.zip.GZIPInputStream(stream) if unzip and self.uri.endswith(".gz") else stream
-            bounded = jvm.org.apache.commons.io.input.BoundedInputStream(content, limit)
-            return bytes(jvm.org.apache.commons.io.IOUtils.toByteArray(bounded))
+            zipped = unzip and self.uri.endswith(".gz")
+            yield jvm.org.apache.commons.io, jvm.java.util.zip.GZIPInputStream(stream) if zipped else stream
+        except Py4JJavaError as error:
+            if re.search("(EOF|Zip|Checksum)Exception", first_line(error)):
+                raise InputError(f"{self.name} {DAMAGED}") from None
+            raise
         finally:
             stream.close()
 

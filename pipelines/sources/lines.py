@@ -5,6 +5,7 @@ bytes, from any file system and through gzip, and Python parses them: once to fi
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from functools import partial
 from itertools import groupby, islice
@@ -14,6 +15,7 @@ from urllib.parse import unquote, urlsplit
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from py4j.protocol import Py4JJavaError
 from pyspark.sql import DataFrame, Row, SparkSession
 from pyspark.sql import functions as F
 
@@ -54,7 +56,8 @@ def read_lines(spark: SparkSession, files: Sequence[tuple[File, Parser]], reques
     parsers = {_path(file.status.getPath().toUri().toString()): parser for file, parser in files}
     blocks = _blocks(spark, [file for file, _ in files])
     lines = blocks if all(parser.splittable for parser in parsers.values()) else _whole_files(blocks)
-    reports = _survey(lines, parsers, keys)
+    with _naming_damage([file for file, _ in files]):
+        reports = _survey(lines, parsers, keys)
     if any(report.fault or not report.splittable for report in reports):
         lines = _whole_files(blocks)
     if any(report.fault for report in reports) and len(reports) > len({report.path for report in reports}):
@@ -64,6 +67,18 @@ def read_lines(spark: SparkSession, files: Sequence[tuple[File, Parser]], reques
     names = [name for report in reports for name in report.names]
     rows = lines.mapInArrow(partial(_parse, parsers, keys), string_schema(len(keys)))
     return widen(rows, keys, names or request.keys)
+
+
+@contextmanager
+def _naming_damage(files: Sequence[File]) -> Iterator[None]:
+    """Spark fails on a damaged gzip file without saying which it was."""
+    try:
+        yield
+    except Py4JJavaError as error:
+        if "DecompressorStream" in str(error):
+            for file in files:
+                file.check_whole()
+        raise
 
 
 def _blocks(spark: SparkSession, files: Sequence[File]) -> DataFrame:

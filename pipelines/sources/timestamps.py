@@ -30,7 +30,7 @@ TO_ISO = (
     (r"^(\d\d?)[./-](\d\d?)[./-](\d{4})(?!\d)", "$3-$2-$1"),
     (r"^(\d{4})[./](\d\d?)[./](\d\d?)", "$1-$2-$3"),
     (r"^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)", "$1-$2-$3 $4:$5:$6"),
-    (r"^([\d-]+)(?:,| -)? (\d\d?)[.:](\d\d)(?:[.:](\d\d))?", "$1 $2:$3:0$4"),
+    (r"^([\d-]+)(?:,| -)?[ T](\d\d?)[.:](\d\d)(?:[.:](\d\d))?", "$1 $2:$3:0$4"),
     (r":0(\d\d)(?!\d)", ":$1"),
     (r"(:\d\d),(\d)", "$1.$2"),
 )
@@ -77,7 +77,8 @@ def _trimmed(text: Column) -> Column:
 def _from_spelling(text: Column) -> Column:
     for pattern, replacement in TO_ISO:
         text = F.regexp_replace(text, pattern, replacement)
-    return F.regexp_extract(text, ISO + ".*", 0).cast("timestamp")  # a bare cast takes "14:05" for a time today
+    dated = F.regexp_extract(text, ISO + ".*", 0)  # a bare cast takes "14:05" for a time today
+    return F.coalesce(dated.cast("timestamp"), F.to_timestamp(dated, "y-M-d h:m:s a"))
 
 
 def _from_number(value: Column) -> Column:
@@ -92,7 +93,7 @@ def _from_number(value: Column) -> Column:
     )
     is_date = (number >= FIRST_DATE) & (number < LAST_DATE)
     return F.when(is_date, _from_digits(number.cast("int"))).when(
-        size < 10**19, F.timestamp_micros(micros.cast("long"))
+        size < 9 * 10**18, F.timestamp_micros(micros.cast("long"))
     )
 
 
@@ -101,5 +102,5 @@ def _from_digits(number: Column) -> Column:
     year, month, day = (number / 10_000).cast("int"), (number / 100).cast("int") % 100, number % 100
     months_over = F.greatest(F.lit(0), F.least(F.lit(12), month - (day == 0).cast("int")))
     next_date = F.add_months(F.make_date(year, F.lit(1), F.lit(1)), months_over).cast("timestamp")
-    just_before = F.timestamp_micros(F.unix_micros(next_date) - (10_000 - number % 10_000))
+    just_before = F.timestamp_micros(F.unix_micros(next_date) - (LAST_DATE - number))
     return F.coalesce(F.make_date(year, month, day).cast("timestamp"), just_before)

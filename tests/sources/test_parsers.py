@@ -1,0 +1,129 @@
+"""The parsers that the executors run, on bytes alone."""
+
+import csv
+import io
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kalbur.errors import InputError
+from pipelines.sources.columns import Request
+from pipelines.sources.decoding import decode_lines
+from pipelines.sources.delimited import parser_for
+from pipelines.sources.failures import in_file
+from pipelines.sources.jsonlines import JsonParser
+
+COLUMNS = ("id", "text")
+
+
+def run(parser, content, keys):
+    """Parse with the smallest chunks that Spark could deliver."""
+    chunks = [line + b"\n" for line in content.removesuffix(b"\n").split(b"\n")]
+    with in_file(parser.file):
+        return [tuple(row) for row in parser.rows(decode_lines(chunks), keys, at_start=True)]
+
+
+def parse_csv(content, columns=COLUMNS):
+    content = content.encode() if isinstance(content, str) else content
+    return run(parser_for("a.csv", content + b"\n", Request(columns)), content, columns)
+
+
+def parse_json(content):
+    return run(JsonParser("a.jsonl"), content.encode(), COLUMNS)
+
+
+@given(
+    texts=st.lists(st.text('aZ09çğıİşÜ ,;|\t"\\\n\r').map("ş{}".format), max_size=5),
+    separator=st.sampled_from(",;\t|"),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1254"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    title=st.booleans(),
+)
+def test_csv_round_trip(texts, separator, encoding, quoting, title):
+    rows = [(f"{number:03}", text) for number, text in enumerate(texts)]
+    out = io.StringIO()
+    csv.writer(out, delimiter=separator, quoting=quoting).writerows([["Başvurular"], []] * title + [COLUMNS, *rows])
+    assert parse_csv(out.getvalue().encode(encoding)) == rows
+
+
+@given(rows=st.lists(st.tuples(st.integers(), st.none() | st.text()), max_size=5), escape=st.booleans())
+def test_json_round_trip(rows, escape):
+    content = "\n".join(json.dumps({"text": text, "id": id}, ensure_ascii=escape) for id, text in rows)
+    assert parse_json(content) == [(str(id), text) for id, text in rows]
+
+
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        ("sep=;\nid;text\n1;a,b\n", [("1", "a,b")]),
+        ("id,text\r1,a\r2,b", [("1", "a"), ("2", "b")]),
+        ("id,text\n\n1,\n,\n2\n3,NA\n", [("1", None), ("2", None), ("3", "NA")]),
+        ('id, text\n1, "a, b"\n', [("1", "a, b")]),
+        ("id,text\n1,a,\n2,b,\n", [("1", "a"), ("2", "b")]),
+        ("id,text\n1,a\n\ufeffid,text\n2,b\n", [("1", "a"), ("2", "b")]),
+        ('id,text\n1,Ekran 15" çok iyi\n', [("1", 'Ekran 15" çok iyi')]),
+        ("\ufeffid\ttext\n1\t😊 Ċ\n2\t😊\n".encode("utf-16-be"), [("1", "😊 Ċ"), ("2", "😊")]),
+        ("id\ttext\n1\t😊 Ċ\n2\t😊".encode("utf-16"), [("1", "😊 Ċ"), ("2", "😊")]),
+        ("id,text\n1,\u200b\n", [("1", "\u200b")]),
+    ],
+)
+def test_csv_forms(content, rows):
+    assert parse_csv(content) == rows
+
+
+def test_one_column_has_no_separator():
+    assert parse_csv('text\na, b; c\n"d\ne"\n', ("text",)) == [("a, b; c",), ("d\ne",)]
+    assert parse_csv("\ttext\n0\ta\n", ("text",)) == [("a",)]
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ('id,text\n1,"a\nb"\n2,"gizli\n3,c\n', "line 4 starts a row with a quote that is never closed"),
+        ("Rapor\nid,text\n1,a\n2,gizli, b\n", "line 4 has 3 cells, but the header has 2"),
+        ("id,text,label\n1,a,x\n2,gizli, b,\n", "line 3 has 4 cells"),
+        ("id,text,TEXT\n1,gizli,b\n", "more than one column matches 'text'"),
+        ("id;txt\n1;gizli\n", "no column 'text'. The columns are: 'id', 'txt'. Did you mean 'txt'?"),
+        ("No;Yorum\n1;gizli\n", "The columns are: 'No', 'Yorum'."),
+        ("1,gizli\n2,b\n", "is a header with the columns id, text"),
+        ('{"id": 1, "text": "gizli"}\n', "If the file is of another format, rename it"),
+        ("id,text\n1,gizli ç\n".encode() + "2,ş\n".encode("cp1254"), "line 2 holds UTF-8"),
+        ("id,text\n1,gizli\n2,kırık\n".encode("cp857"), "line 3 has bytes that do not fit"),
+        ("id,text\n1,gizli\n".encode("utf-16-le"), "UTF-16 with no byte-order mark"),
+    ],
+)
+def test_broken_csv_is_refused_without_its_content(content, said):
+    with pytest.raises(InputError, match=r"^In a\.csv, ") as raised:
+        parse_csv(content)
+    assert said in str(raised.value)
+    assert "gizli" not in str(raised.value)
+
+
+def test_a_title_that_could_be_the_header_is_refused():
+    with pytest.raises(InputError, match="line 1 and line 2 could both be the header"):
+        parse_csv("Text\nid;text\n1;a\n", ("text",))
+
+
+def test_json_values_are_spelled_row_by_row():
+    ids = ["1", "1.0", "1.50", '"007"', "123456789012345678901234", "true", "NaN", '{"a": [1]}']
+    parsed = parse_json("\n".join(f'{{"ID": {id}}}' for id in ids))
+    assert [id for id, _ in parsed] == ["1", "1", "1.50", "007", ids[4], "true", None, '{"a": [1]}']
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ('{"id": 2, "text": "gizli', "line 3 is not valid JSON"),
+        ('{"id": 2}{"text": "gizli"}', "line 3 is not valid JSON"),
+        ('[{"text": "gizli"}]', "line 3 is not a JSON object"),
+        ("[" * 100_000, "line 3 is nested too deeply"),
+        ('{"id": 1, "ID": "gizli"}', "more than one column matches 'id'"),
+    ],
+    ids=["cut", "two", "array", "deep", "ambiguous"],
+)
+def test_broken_json_is_refused_without_its_content(line, said):
+    with pytest.raises(InputError, match=said) as raised:
+        parse_json('{"id": 1}\n\n' + line)
+    assert "gizli" not in str(raised.value)

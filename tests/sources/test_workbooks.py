@@ -1,0 +1,56 @@
+from datetime import datetime
+
+import pytest
+from openpyxl import Workbook
+
+from pipelines.sources import xlsx
+
+
+@pytest.fixture
+def book():
+    workbook = Workbook()
+    workbook.active.append(["id", "text"])
+    return workbook
+
+
+def test_cells_become_stable_text(book, read, tmp_path):
+    for row in [
+        (7, "=) çok güzel"),
+        (8.0, datetime(2026, 12, 31, 14, 5)),
+        (9.5, datetime(2026, 12, 31)),
+        (None, None),
+        (10**14, None),
+        ("NA", "a_x000D_\nb"),
+    ]:
+        book.active.append(row)
+    book.active["A2"].number_format = "000"
+    book.save(tmp_path / "a.xlsx")
+    assert read("a.xlsx") == [
+        ("007", "=) çok güzel"),
+        ("100000000000000", None),
+        ("8", "2026-12-31 14:05:00"),
+        ("9.5", "2026-12-31"),
+        ("NA", "a\r\nb"),
+    ]
+
+
+def test_every_visible_sheet_with_the_columns_is_read(book, read, tmp_path):
+    book.active.append([1, "a"])
+    book.create_sheet("Kapak", 0).append(["Ocak raporu"])
+    for title, state in (("Şubat", "visible"), ("Eski", "hidden")):
+        sheet = book.create_sheet(title)
+        sheet.sheet_state = state
+        sheet.append(["TEXT", "ID"])
+        sheet.append([title, 2])
+    book.save(tmp_path / "a.xlsx")
+    assert read("a.xlsx") == [("1", "a"), ("2", "Şubat")]
+
+
+def test_empty_missing_and_too_large(book, read, refusal, tmp_path, monkeypatch):
+    book.save(tmp_path / "a.xlsx")
+    assert read("a.xlsx") == []
+    assert "In a.xlsx, there is no column 'txt'" in refusal("a.xlsx", ["id", "txt"])
+    monkeypatch.setattr(xlsx, "MAX_UNPACKED_BYTES", 100)
+    assert "unpacks to more than" in refusal("a.xlsx")
+    monkeypatch.setattr(xlsx, "MAX_BYTES", 100)
+    assert "Save the rows as CSV or Parquet" in refusal("a.xlsx")

@@ -3,10 +3,18 @@
 from argparse import ArgumentParser
 from collections.abc import Sequence
 
-from jobs import classify, explore, install, sql, train
+from jobs import classify, consolidate, evaluate, explore, install, sql, train
 from jobs.runner import execute
 
-COMMANDS = {"train": train, "classify": classify, "sql": sql, "explore": explore, "setup": install}
+COMMANDS = {
+    "train": train,
+    "classify": classify,
+    "sql": sql,
+    "evaluate": evaluate,
+    "explore": explore,
+    "consolidate": consolidate,
+    "setup": install,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

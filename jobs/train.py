@@ -4,13 +4,19 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
+from jobs.figures import HEADER, figures, percent
 from jobs.runner import add_config, for_each, open_warehouse, read_config
 from kalbur.terminal import format_counts, format_table
 
 if TYPE_CHECKING:
     from pipelines.train import Outcome
 
-SPLITS = {"validation": "validation", "test": "test", "test_without_near_duplicates": "test, no near-duplicates"}
+SPLITS = {
+    "test_without_near_duplicates": "no near-dup.",
+    "test_both_levels": "both levels",
+    "validation": "validation",
+    "cross_validation": "folds",
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,18 +29,37 @@ def run(arguments: Namespace) -> int:
     from pipelines.train import train
 
     warehouse = open_warehouse(config)
-    return for_each(tasks, lambda name, task: summary(name, train(warehouse, config.folder, name, task)))
+    return for_each(tasks, lambda name, _: summary(name, train(warehouse, config, name)))
 
 
 def summary(name: str, outcome: "Outcome") -> str:
-    lines = []
-    for model_id, figures in outcome.metrics.groupby("model_id", sort=False):
-        first, accuracy = figures.iloc[0], dict(zip(figures.split, figures.accuracy.tolist(), strict=True))
-        costs = round(float(first.train_seconds), 1), round(first.rows_per_second)
-        marker = "in use" if model_id == outcome.in_use else ""
-        lines.append([first.model, first.preparation, *map(accuracy.get, SPLITS), *costs, marker])
-    table = format_table(["model", "preparation", *SPLITS.values(), "train s", "rows/s", ""], lines)
-    return f"\n{name}: accuracy\n{table}\ndata_audit: {format_counts(outcome.findings.to_dict())}"
+    """The leaderboard, best on validation rows first."""
+    metrics = outcome.metrics
+    splits = {split: title for split, title in SPLITS.items() if split in set(metrics.split)}
+    accuracy = metrics.set_index(["model_id", "split"]).accuracy
+    tests = metrics[metrics.split == "test"].itertuples()
+    lines = [
+        [
+            "*" if row.model_id == outcome.in_use else "",
+            f"{row.model} {row.variant}".strip(),
+            row.preparation,
+            *figures(row),
+            *(percent(accuracy.get((row.model_id, split))) for split in splits),
+            round(row.train_seconds, 1),
+            round(row.rows_per_second),
+            round(row.size_bytes / 1e6, 1),
+        ]
+        for row in sorted(tests, key=lambda row: -accuracy[row.model_id, "validation"])
+    ]
+    header = ["", "model", "text", *HEADER, *splits.values(), "train s", "rows/s", "MB"]
+    return "\n".join(
+        [
+            f"\n{name}: figures on test rows, in percent; * is now in use",
+            format_table(header, lines, width=48),
+            *(f"FAILED {failure.candidate}: {failure.error}" for failure in outcome.failures),
+            f"data_audit: {format_counts(outcome.findings.to_dict())}",
+        ]
+    )
 
 
 if __name__ == "__main__":

@@ -2,14 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, create_model, field_validator, model_validator
 
 from kalbur.data.augment_settings import AugmentSettings
 from kalbur.errors import InputError, suggest
-from kalbur.models.estimator import MODELS
-from kalbur.models.settings import LinearSettings, Settings, TransformerSettings
+from kalbur.models.kinds import MODELS
+from kalbur.models.settings import Settings
 from kalbur.text import PREPARATIONS
 
 
@@ -25,6 +25,8 @@ def _one_of(choices: dict[str, object], what: str) -> AfterValidator:
 AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 DISTINCT = AfterValidator(lambda values: list(dict.fromkeys(values)))
 
+INHERITED = ("source", "id", "text", "where", "mode", "keep", "updated_at")
+
 Name = Annotated[str, Field(min_length=1)]
 Names = Annotated[list[Name], AS_LIST, DISTINCT]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -39,7 +41,7 @@ class Gate(Settings):
     min_snapshot: Share = 0.5
 
 
-class Training(Settings):
+class _Training(Settings):
     source: Name
     label: Names = Field(min_length=1)
     where: Name | None = None
@@ -47,18 +49,26 @@ class Training(Settings):
     unlabelled: Name | None = None
     models: Annotated[list[ModelName], AS_LIST, DISTINCT] = Field(["linear"], min_length=1)
     preparations: Annotated[list[PreparationName], AS_LIST, DISTINCT] = Field([])
-    backbone: Name | None = None
+    backbone: Names = Field([])
+    class_weights: Literal["none", "balanced"] = "none"
+    folds: int | None = Field(None, ge=2, le=20)
+    search: dict[ModelName, dict[str, Annotated[list[Any], Field(min_length=1)]]] = Field({})
     label_mapping: Path | None = None
     stop_words: Path | None = None
     augment: AugmentSettings = AugmentSettings()
-    linear: LinearSettings = LinearSettings()
-    transformer: TransformerSettings = TransformerSettings()
 
-    def settings(self, model: str) -> Settings:
-        settings: Settings = getattr(self, model)
-        if model == "transformer" and self.backbone:
-            return settings.model_copy(update={"backbone": self.backbone})
-        return settings
+
+if TYPE_CHECKING:
+    Training = _Training
+else:  # one more table for each model, holding its settings
+    Training = create_model(
+        "Training", __base__=_Training, **{name: (kind.settings, kind.settings()) for name, kind in MODELS.items()}
+    )
+
+
+class When(Settings):
+    task: Name
+    label: Annotated[Name, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 
 
 class Task(Settings):
@@ -73,6 +83,7 @@ class Task(Settings):
     terms_rows: int = Field(10_000, ge=0)
     terms_top: PositiveInt = 50
     gate: Gate = Gate()
+    when: When | None = None
     training: Training | None = None
 
 
@@ -81,6 +92,34 @@ class Config(Settings):
     catalog_schema: Name | None = Field(None, alias="schema")
     tasks: dict[str, Task] = Field(min_length=1)
     folder: Path  # where relative paths start; set by the loader
+
+    @field_validator("tasks", mode="before")
+    @classmethod
+    def _levels_inherit(cls, tasks: Any) -> Any:
+        """Give each task with a `when` its first level's source, and put it after that level."""
+        if not isinstance(tasks, dict) or not all(isinstance(task, dict) for task in tasks.values()):
+            return tasks
+        ordered: dict[str, Any] = {}
+
+        def add(name: str, below: tuple[str, ...]) -> None:
+            task, when = tasks[name], tasks[name].get("when")
+            if when is not None:
+                first = when.get("task") if isinstance(when, dict) else None
+                if not isinstance(first, str):
+                    raise ValueError(f'in {name}, write when = {{ task = "...", label = "..." }}.')
+                if first not in tasks:
+                    raise ValueError(f"`when` in {name} names no task: '{first}'. {suggest(first, tasks)}")
+                if first in (*below, name):
+                    raise ValueError(f"`when` in {name} leads back to itself. A first level has no `when`.")
+                if own := [key for key in INHERITED if key in task]:
+                    raise ValueError(f"{name} takes `{own[0]}` from {first}. Remove it from {name}.")
+                add(first, (*below, name))
+                task = task | {key: ordered[first][key] for key in INHERITED if key in ordered[first]}
+            ordered.setdefault(name, task)
+
+        for name in tasks:
+            add(name, ())
+        return ordered
 
     @field_validator("tasks")
     @classmethod

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from kalbur.config import Config
 from kalbur.errors import InputError, suggest
+from kalbur.lineup import lineup
 
 Table = TypeVar("Table", bound=BaseModel)
 
@@ -30,7 +31,14 @@ def load_config(file: Path) -> Config:
         raise InputError("\n".join(f"{file}: {_explain(problem)}" for problem in error.errors())) from error
     if not re.match(r"[a-zA-Z][\w+.-]*:/", config.warehouse):
         config = config.model_copy(update={"warehouse": str((folder / Path(config.warehouse).expanduser()).resolve())})
-    return _anchored(config, folder)
+    config = _anchored(config, folder)
+    for name, task in config.tasks.items():
+        try:
+            if task.training:
+                lineup(task.training)
+        except InputError as error:
+            raise InputError(f"{file}: [tasks.{name}.training]: {error}") from error
+    return config
 
 
 def _anchored(table: Table, folder: Path) -> Table:
@@ -53,7 +61,7 @@ def _anchored(table: Table, folder: Path) -> Table:
 
 
 def _explain(problem: Mapping[str, Any]) -> str:
-    *parents, key = [part for part in problem["loc"] if isinstance(part, str)] or [""]
+    *parents, key = [part for part in problem["loc"] if isinstance(part, str) and part != "[key]"] or [""]
     where = f"[{'.'.join(parents)}]" if parents else "the top level"
     if problem["type"] == "extra_forbidden":
         return f"{where} has an unknown key '{key}'. {suggest(key, _keys(parents))}"

@@ -26,10 +26,10 @@ class GateError(KalburError):
 
 def suggest(wrong: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice or, when none is near, all of them."""
-    options = list(choices)
+    options = {choice.lower(): choice for choice in choices}
     if near := get_close_matches(wrong.lower(), options, n=1):
-        return f"Did you mean '{near[0]}'?"
-    return f"Choose from: {', '.join(options)}."
+        return f"Did you mean '{options[near[0]]}'?"
+    return f"Choose from: {', '.join(options.values())}."
 
 
 def without_credentials(text: str) -> str:

@@ -14,6 +14,7 @@ from expectations import gate
 from kalbur.config import Task
 from kalbur.errors import InputError
 from pipelines import changes, registry
+from pipelines.levels import second_level
 from pipelines.outputs import Outputs
 from pipelines.plan import Counts, count_rows, plan_rows
 from pipelines.progress import reporting
@@ -32,9 +33,14 @@ ROWS_PER_TASK = 10_000
 
 def classify(warehouse: Warehouse, folder: Path, name: str, task: Task, rescore: bool = False) -> Run:
     with recorded_run(warehouse, name, "classify") as run:
-        run.facts["model_id"] = registry.model_in_use(warehouse, name)
+        run.facts["model_id"] = registry.find_model(warehouse, name).model_id
         log.info("%s: reading the source", name)
-        source = read_source(warehouse.spark, task.source, folder, source_columns(task), task.where)
+        if task.when:
+            source, task = second_level(warehouse, task, task.when)
+        else:
+            source = read_source(
+                warehouse.spark, task.source, folder, source_columns(task), task.where, dates=task.updated_at
+            )
         salt = warehouse.salt(may_create=rescore or not warehouse.has(f"{name}_classified"))
         rows = normalise(source, task, salt)
         outputs = Outputs(warehouse, name, task, rows.schema)

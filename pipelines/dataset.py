@@ -9,9 +9,10 @@ import pandas as pd
 from expectations import gate
 from kalbur.config import Task
 from kalbur.data.audit import audit
-from kalbur.data.labels import apply_mapping, read_mapping
 from kalbur.data.near_duplicates import NearDuplicates, find_near_duplicates
 from kalbur.data.split import assign_splits
+from kalbur.models.candidate import Candidate, Options
+from kalbur.models.training import Trained, finished, fitted
 from kalbur.stop_word_file import read_stop_words
 from kalbur.text import Preparation
 from pipelines.labelled import Labelled, read_labelled, read_unlabelled, training_of
@@ -27,26 +28,31 @@ FINDINGS_PER_KIND = 5_000
 class Dataset:
     rows: pd.DataFrame  # `text`, `label`, `split`, `id`, `group`, `origin` and `leaked`
     near_duplicates: NearDuplicates
-    unlabelled: list[str]
-    stop_words: list[str] | None
+    options: Options
 
 
 def load_dataset(run: Run, folder: Path, task: Task) -> Dataset:
     training, spark = training_of(task), run.warehouse.spark
-    mapping = read_mapping(training.label_mapping) if training.label_mapping else {}
     stop_words = read_stop_words(training.stop_words) if training.stop_words else None
     log.info("%s: reading the labelled table", run.task)
     labelled = read_labelled(spark, folder, task)
-    rows = labelled.rows.assign(label=apply_mapping(labelled.rows.label, mapping))
+    rows = labelled.rows
     run.facts |= {"rows_read": labelled.rows_read, "rows_quarantined": labelled.rows_read - len(rows)}
     _tell_what_is_left_out(run, labelled)
     run.gate(gate.training_suite(rows=len(rows), labels=rows.label.nunique()) + gate.vote_records(labelled.vote))
+    rows, near = split_rows(rows)
+    sides = ", ".join(f"{(rows.split == side).sum():,} {side}" for side in ("train", "validation", "test"))
+    log.info("%s: %d labels; rows: %s", run.task, rows.label.nunique(), sides)
+    balanced = training.class_weights == "balanced"
+    return Dataset(
+        rows, near, Options(read_unlabelled(spark, folder, task), stop_words, balanced, task.target_precision)
+    )
+
+
+def split_rows(rows: pd.DataFrame) -> tuple[pd.DataFrame, NearDuplicates]:
     near = find_near_duplicates(rows.text)
     split = assign_splits(rows.text, rows.label, rows.split, near.groups)
-    rows = rows.assign(split=split, group=near.groups, origin="source", leaked=near.leaked(split))
-    sides = ", ".join(f"{(split == side).sum():,} {side}" for side in ("train", "validation", "test"))
-    log.info("%s: %d labels; rows: %s", run.task, rows.label.nunique(), sides)
-    return Dataset(rows, near, read_unlabelled(spark, folder, task), stop_words)
+    return rows.assign(split=split, group=near.groups, origin="source", leaked=near.leaked(split)), near
 
 
 def _tell_what_is_left_out(run: Run, labelled: Labelled) -> None:
@@ -78,9 +84,10 @@ def write_exploration(run: Run, task: Task, rows: pd.DataFrame, preparations: li
     return stats
 
 
-def write_audit(run: Run, data: Dataset, out_of_fold: pd.DataFrame) -> pd.Series:
+def write_audit(run: Run, data: Dataset, linear: Trained | None = None) -> pd.Series:
     """Write `data_audit`. Returns the number of findings of each kind, which the table's cap does not cut."""
-    findings = audit(data.rows, data.near_duplicates, out_of_fold)
+    linear = linear or finished(fitted(Candidate.of("linear"), data.rows), data.rows)
+    findings = audit(data.rows, data.near_duplicates, linear.held_back)
     findings = findings.assign(rank=findings.groupby("kind").cumcount() + 1, id=findings.row.map(data.rows.id))
     run.write("data_audit", findings[findings["rank"] <= FINDINGS_PER_KIND])
     return findings.kind.value_counts(sort=False)

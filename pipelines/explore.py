@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from kalbur.config import Task
-from kalbur.models.training import train_model
+from kalbur.data.consolidate import Consolidation, consolidate
 from kalbur.text import Preparation
-from pipelines.dataset import Dataset, load_dataset, write_audit, write_exploration
-from pipelines.labelled import training_of
+from pipelines.dataset import Dataset, load_dataset, split_rows, write_audit, write_exploration
+from pipelines.labelled import read_labelled, training_of
 from pipelines.run import recorded_run
 from pipelines.warehouse import Warehouse
 
@@ -29,14 +30,21 @@ def explore(warehouse: Warehouse, folder: Path, name: str, task: Task) -> Explor
         data = load_dataset(run, folder, task)
         preparations = {name: _fitted(name, data) for name in names}
         stats = write_exploration(run, task, data.rows, list(preparations.values()))
-        findings = write_audit(run, data, train_model("linear", None, data.rows).held_back)
+        findings = write_audit(run, data)
     terms = pd.DataFrame(columns=["preparation", "n", "term", "count"])
     if task.terms_rows:
         terms = warehouse.read("terms").where((F.col("run_id") == run.id) & F.col("label").isNull()).toPandas()
     return Exploration(stats, terms, findings, preparations["full"].stop_words)
 
 
+def cluster_labels(spark: SparkSession, folder: Path, task: Task, k: int | None, min_rows: int) -> Consolidation:
+    """Clusters of the table's own labels: a mapping that the config already names is set aside."""
+    unmapped = training_of(task).model_copy(update={"label_mapping": None})
+    rows, _ = split_rows(read_labelled(spark, folder, task.model_copy(update={"training": unmapped})).rows)
+    return consolidate(rows, k, min_rows)
+
+
 def _fitted(name: str, data: Dataset) -> Preparation:
     train = data.rows[data.rows.split == "train"]
     texts, labels = train.text.tolist(), train.label.tolist()
-    return Preparation.fit(name, texts, labels, unlabelled=data.unlabelled, stop_words=data.stop_words)
+    return Preparation.fit(name, texts, labels, unlabelled=data.options.unlabelled, stop_words=data.options.stop_words)

@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 
 from expectations.rules import text_reason
 from kalbur.config import Task, Training
-from kalbur.data.labels import Vote, vote
+from kalbur.data.labels import Vote, apply_mapping, read_mapping, vote
 from kalbur.errors import InputError
 from kalbur.text import clean, mask
 from pipelines.rows import is_text_column, joined_text
@@ -39,6 +39,7 @@ def training_of(task: Task) -> Training:
 
 def read_labelled(spark: SparkSession, folder: Path, task: Task) -> Labelled:
     training = training_of(task)
+    mapping = read_mapping(training.label_mapping) if training.label_mapping else {}
     needed = list(dict.fromkeys([*task.text, *training.label, *filter(None, [training.split])]))
     ids = [task.id] if task.id and not is_text_column(task, task.id) else []
     source = read_source(spark, training.source, folder, needed, training.where, [n for n in ids if n not in needed])
@@ -57,7 +58,11 @@ def read_labelled(spark: SparkSession, folder: Path, task: Task) -> Labelled:
     # A table has no order of its own; a fixed one makes training repeatable.
     with_text = with_text.sort_values(["text", *votes, "split", "id"], ignore_index=True)
     verdict = vote(with_text[votes].map(mask, na_action="ignore"))
-    rows = with_text[["text", "id", "split"]].assign(label=verdict.labels).dropna(subset="label", ignore_index=True)
+    rows = (
+        with_text[["text", "id", "split"]]
+        .assign(label=apply_mapping(verdict.labels, mapping))
+        .dropna(subset="label", ignore_index=True)
+    )
     return Labelled(rows, len(table), len(table) - len(with_text), verdict)
 
 

@@ -9,22 +9,24 @@ from tempfile import TemporaryDirectory, mkdtemp
 from zipfile import ZipFile
 
 import pandas as pd
+from pyspark.sql import Row
 from pyspark.sql import functions as F
 
 from kalbur.errors import InputError
 from kalbur.models.classifier import Classifier, verify
 from pipelines.schemas import SHARED
 from pipelines.warehouse import Warehouse
+from udfs.scoring import local_gpu
 
 FOLDER = "_models"
 
 
-def store(warehouse: Warehouse, model_id: str, classifier: Classifier) -> str:
-    """Save the model's folder, and return its path within the warehouse."""
+def store(warehouse: Warehouse, model_id: str, classifier: Classifier) -> int:
+    """Save the model's folder, and return its size in bytes."""
     with TemporaryDirectory() as scratch:
         classifier.save(Path(scratch) / model_id)
         (warehouse.root / FOLDER / model_id).upload(Path(scratch) / model_id)
-    return f"{FOLDER}/{model_id}"
+        return sum(file.stat().st_size for file in Path(scratch).rglob("*") if file.is_file())
 
 
 def enlist(warehouse: Warehouse, task: str, models: pd.DataFrame) -> None:
@@ -41,12 +43,21 @@ def enlist(warehouse: Warehouse, task: str, models: pd.DataFrame) -> None:
         merge.whenNotMatchedInsertAll().whenNotMatchedBySourceUpdate(retired, {"in_use": F.lit(False)}).execute()
 
 
-def model_in_use(warehouse: Warehouse, task: str) -> str:
+def find_model(warehouse: Warehouse, task: str, model_id: str | None = None) -> Row:
+    """The row of `models` for the named model of the task, or else for the one in use."""
     if warehouse.has("models"):
-        in_use = warehouse.read("models").where((F.col("task") == task) & F.col("in_use"))
-        if rows := in_use.select("model_id").collect():
-            return str(rows[0].model_id)
-    raise InputError(f"No model has been trained yet. Run `spark-submit jobs/train.py --task {task}` first.")
+        wanted = F.col("model_id") == model_id if model_id else F.col("in_use")
+        if rows := warehouse.read("models").where((F.col("task") == task) & F.col("error").isNull() & wanted).collect():
+            return rows[0]
+    if model_id:
+        raise InputError(f"There is no model '{model_id}' for this task. See `kalbur sql \"select * from models\"`.")
+    raise InputError(f"No model has been trained for {task}. Run `spark-submit jobs/train.py --task {task}` first.")
+
+
+def load(warehouse: Warehouse, model: Row) -> Classifier:
+    """The model on the driver, on its GPU if it has one."""
+    with fetched(warehouse, model.model_id) as folder:
+        return Classifier.load(folder, local_gpu(folder))
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The warehouse's tables, column by column. The comments are stored with the tables."""
 
 from pyspark.sql.types import (
+    ArrayType,
     BooleanType,
     DataType,
     DoubleType,
@@ -21,9 +22,10 @@ def column(name: str, kind: DataType, comment: str) -> StructField:
 RUN = column("run_id", TEXT, "The run that wrote this row")
 TASK = column("task", TEXT, "The task's name in the config")
 MODEL = column("model_id", TEXT, "The model, as listed in the models table")
-SPLIT = column("split", TEXT, "Which labelled rows: train, validation, test, or a part of test")
+SPLIT = column("split", TEXT, "Which labelled rows, such as validation or test")
 LABEL = column("label", TEXT, "One of the training table's labels")
 NAME = column("model", TEXT, "The kind of model, such as linear")
+VARIANT = column("variant", TEXT, "A transformer's backbone, and the settings that a search chose")
 PREPARATION = column("preparation", TEXT, "The text preparation; raw is text that was only repaired and masked")
 MASKED_TEXT = column("text", TEXT, "The text, repaired and with personal data masked")
 ROW_HASH = column("row_hash", TEXT, "Salted hash of the text, the kept columns and updated_at")
@@ -63,7 +65,7 @@ def quarantine(id_type: DataType) -> StructType:
 
 _SHARED = {
     "runs": [
-        column("job", TEXT, "train, classify or explore"),
+        column("job", TEXT, "train, classify, explore or evaluate"),
         column("status", TEXT, "succeeded, gate_failed or failed"),
         column("started_at", TIME, "When the task started"),
         column("seconds", NUMBER, "How long it took"),
@@ -87,26 +89,36 @@ _SHARED = {
     "models": [
         MODEL,
         NAME,
+        VARIANT,
         PREPARATION,
         column("in_use", FLAG, "Whether the nightly job scores this task with it"),
         column("path", TEXT, "The model's folder, relative to the warehouse"),
         column("settings", TEXT, "Its settings, as JSON"),
         column("training_source", TEXT, "The labelled table"),
         column("training_rows", COUNT, "Usable labelled rows, of all splits"),
+        column("labels", ArrayType(TEXT), "The labels that it can give"),
+        column("error", TEXT, "Why it could not be trained; such a model has no folder and no metrics"),
         column("trained_at", TIME, "When its run started"),
     ],
     "model_metrics": [
         MODEL,
         NAME,
+        VARIANT,
         PREPARATION,
         SPLIT,
         column("rows", COUNT, "Rows evaluated"),
         column("accuracy", NUMBER, "Share of rows with the right label"),
+        column("accuracy_low", NUMBER, "The lower end of accuracy's 95% Wilson interval"),
+        column("accuracy_high", NUMBER, "Its upper end"),
         column("precision_macro", NUMBER, "Precision, averaged over labels"),
         column("recall_macro", NUMBER, "Recall, averaged over labels"),
         column("f1_macro", NUMBER, "F1, averaged over labels"),
+        column("precision_weighted", NUMBER, "Precision, averaged over labels by their rows"),
+        column("recall_weighted", NUMBER, "Recall, averaged over labels by their rows"),
+        column("f1_weighted", NUMBER, "F1, averaged over labels by their rows"),
         column("train_seconds", NUMBER, "Time to prepare, fit and calibrate"),
         column("rows_per_second", NUMBER, "Speed of cleaning and scoring the test rows, outside Spark"),
+        column("size_bytes", COUNT, "The size of the model's folder"),
     ],
     "class_metrics": [
         MODEL,

@@ -39,12 +39,17 @@ def _assigned_gpu() -> int | None:
     return int(gpus.addresses[0]) if gpus else None
 
 
-@lru_cache(maxsize=1)
-def _load(folder: Path, gpu: int | None, local: bool) -> Classifier:
-    """Local mode assigns no resources, so there the machine's GPUs are looked for. A cluster's are never just taken."""
-    if gpu is None and local and MODELS[read_manifest(folder)["model"]].neural:
-        from kalbur.models.transformer.device import find_gpu
+def local_gpu(folder: Path) -> int | None:
+    """One of this machine's GPUs, if the model can use one. Tasks take them in turn."""
+    if not MODELS[read_manifest(folder)["model"]].neural:
+        return None
+    from kalbur.models.transformer.device import find_gpu
 
-        context = TaskContext.get()
-        gpu = find_gpu(context.partitionId() if context else 0)
-    return Classifier.load(folder, gpu)
+    context = TaskContext.get()
+    return find_gpu(context.partitionId() if context else 0)
+
+
+@lru_cache(maxsize=1)
+def _load(folder: Path, assigned: int | None, local: bool) -> Classifier:
+    """Local mode assigns no resources, so there a GPU is looked for. On a cluster, none is taken unasked."""
+    return Classifier.load(folder, local_gpu(folder) if assigned is None and local else assigned)

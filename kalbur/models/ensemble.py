@@ -16,10 +16,9 @@ from kalbur.evaluation.metrics import evaluate
 from kalbur.models.candidate import Candidate, Options
 from kalbur.models.classifier import Classifier
 from kalbur.models.estimator import Estimator, Examples, Scores
+from kalbur.models.kinds import ENSEMBLE_MEMBERS
 from kalbur.models.training import DEFAULTS, Trained, finished, tested
 from kalbur.text import Preparation
-
-MEMBERS = ("linear", "transformer")
 
 
 class Ensemble(Estimator):
@@ -60,7 +59,7 @@ class Ensemble(Estimator):
         (folder / "weights.json").write_text(json.dumps({"transformer": self.share}))
 
     def load(self, folder: Path, gpu: int | None) -> Self:
-        self.members = [Classifier.load(folder / name, gpu) for name in MEMBERS]
+        self.members = [Classifier.load(folder / name, gpu) for name in ENSEMBLE_MEMBERS]
         self.share = json.loads((folder / "weights.json").read_text())["transformer"]
         self.device = self.members[-1].estimator.device
         return self

@@ -71,7 +71,7 @@ def finished(trained: Trained, rows: pd.DataFrame, options: Options = DEFAULTS) 
     """Calibrate. A fast model is first refitted on train and validation rows, and scored out of fold."""
     started, classifier = time.perf_counter(), replace(trained.classifier)
     held_back, scores, seen = rows[rows.split == "validation"], trained.validation, rows[rows.split != "test"]
-    if trained.candidate.kind.fast and len(seen) <= MAX_REFIT_ROWS:
+    if _is_refitted(trained, seen):
         examples = _examples(classifier, seen, options)
         held_back, scores = _out_of_fold(trained, seen, examples)
         classifier.estimator = _refit(trained, examples)
@@ -103,6 +103,19 @@ def tested(trained: Trained, rows: pd.DataFrame) -> Trained:
     return replace(trained, evaluations=evaluations, rows_per_second=rows_per_second)
 
 
+def predict_fold(
+    candidate: Candidate, rows: pd.DataFrame, held_out: pd.Index, options: Options = DEFAULTS
+) -> pd.Series:
+    """One fold of a cross-validation: labels for `held_out`, from a model that is trained as usual on the rest."""
+    rest = rows.drop(held_out).query("split != 'test'")
+    if not rest.split.eq("validation").any():
+        rest = rest.assign(split=np.where(fold_numbers(rest, FOLDS) == 0, "validation", "train"))
+    trained = fitted(candidate, rest, options)
+    if _is_refitted(trained, rest):
+        trained.classifier.estimator = _refit(trained, _examples(trained.classifier, rest, options))
+    return trained.classifier.predict(rows.text[held_out].tolist()).label.set_axis(held_out)
+
+
 def fold_numbers(rows: pd.DataFrame, count: int) -> np.ndarray:
     """A fold for each row, with every label spread over the folds and every group kept in one."""
     groups = rows.get("group", rows.text)
@@ -111,6 +124,10 @@ def fold_numbers(rows: pd.DataFrame, count: int) -> np.ndarray:
 
 def is_real(rows: pd.DataFrame) -> np.ndarray:
     return np.asarray(rows.origin == "source") if "origin" in rows else np.ones(len(rows), bool)
+
+
+def _is_refitted(trained: Trained, seen: pd.DataFrame) -> bool:
+    return trained.candidate.kind.fast and len(seen) <= MAX_REFIT_ROWS
 
 
 def _examples(classifier: Classifier, rows: pd.DataFrame, options: Options) -> Examples:

@@ -5,5 +5,6 @@ from kalbur.models.kinds.kind import ModelKind
 from kalbur.models.settings import Settings
 
 MODELS = counts.KINDS | neural.KINDS | {"ensemble": ModelKind("ensemble.Ensemble", Settings, "raw", neural=True)}
+ENSEMBLE_MEMBERS = ("linear", "transformer")
 
-__all__ = ["MODELS", "ModelKind"]
+__all__ = ["ENSEMBLE_MEMBERS", "MODELS", "ModelKind"]

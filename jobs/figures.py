@@ -1,0 +1,17 @@
+"""A row of `model_metrics`, for the terminal."""
+
+from typing import Any
+
+HEADER = ["accuracy", "95% interval", "macro P/R/F1", "weighted P/R/F1"]
+
+
+def percent(share: float | None) -> float | str:
+    return "" if share is None else round(100 * float(share), 1)
+
+
+def figures(row: Any) -> list[object]:
+    averages = [
+        "/".join(str(percent(getattr(row, f"{name}_{average}"))) for name in ("precision", "recall", "f1"))
+        for average in ("macro", "weighted")
+    ]
+    return [percent(row.accuracy), f"{percent(row.accuracy_low)}-{percent(row.accuracy_high)}", *averages]

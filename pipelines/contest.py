@@ -1,0 +1,133 @@
+"""Fits a run's candidates, spread over the executors. One that fails does not stop the others."""
+
+import logging
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from pyspark import SparkContext
+
+from kalbur.config import Training
+from kalbur.errors import InputError, KalburError, describe
+from kalbur.evaluation.metrics import evaluate
+from kalbur.lineup import lineup
+from kalbur.models.candidate import Candidate, Options
+from kalbur.models.ensemble import combine
+from kalbur.models.kinds import ENSEMBLE_MEMBERS
+from kalbur.models.training import Trained, fitted, fold_numbers, is_real, predict_fold, train_model
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Failure:
+    candidate: Candidate
+    error: KalburError
+
+
+@dataclass(frozen=True)
+class Fit:
+    """One independent piece of work. `work` is called with the candidate, the rows and `options=`."""
+
+    candidate: Candidate
+    work: Callable[..., object]
+
+    @property
+    def needs_driver(self) -> bool:
+        """Neural models take all its cores or its GPU, and a user's files are on its disk."""
+        return self.candidate.kind.neural or any(isinstance(value, Path) for _, value in self.candidate.settings)
+
+    def attempt(self, rows: pd.DataFrame, options: Options) -> object:
+        try:
+            return self.work(self.candidate, rows, options=options)
+        except Exception as error:
+            return _failure(self.candidate, error)
+
+
+def _failure(candidate: Candidate, error: Exception) -> Failure:
+    return Failure(candidate, (InputError if isinstance(error, InputError) else KalburError)(describe(error)))
+
+
+def _validation_accuracy(candidate: Candidate, rows: pd.DataFrame, options: Options) -> float:
+    return fitted(candidate, rows, options).validation_accuracy
+
+
+@dataclass(frozen=True)
+class Contest:
+    context: SparkContext
+    task: str
+    rows: pd.DataFrame
+    options: Options
+
+    def hold(self, training: Training) -> list[Trained | Failure]:
+        """One result for each entry of the line-up, then the ensemble's if it is asked for."""
+        winners = [self._search(entry) for entry in lineup(training)]
+        log.info("%s: training %s", self.task, ", ".join(map(str, winners)))
+        results = self._spread([Fit(candidate, train_model) for candidate in winners], tell=True)
+        if training.folds:
+            results = [self._cross_validated(r, training.folds) if isinstance(r, Trained) else r for r in results]
+        return [*results, self._ensemble(results)] if "ensemble" in training.models else results
+
+    def _search(self, entry: list[Candidate]) -> Candidate:
+        if len(entry) == 1:
+            return entry[0]
+        scores = self._spread([Fit(candidate, _validation_accuracy) for candidate in entry])
+        for candidate, score in zip(entry, scores, strict=True):
+            shown = f"failed: {score.error}" if isinstance(score, Failure) else f"validation accuracy {score:.4f}"
+            log.info("%s: search: %s: %s", self.task, candidate, shown)
+        accuracies = [-1 if isinstance(score, Failure) else score for score in scores]
+        return entry[accuracies.index(max(accuracies))]
+
+    def _cross_validated(self, trained: Trained, count: int) -> Trained:
+        """Folds are cut from the train and validation rows, so the test rows still play no part in any choice."""
+        log.info("%s: cross-validating %s in %d folds", self.task, trained.candidate, count)
+        seen = self.rows[self.rows.split != "test"]
+        folds = [fold.index for _, fold in seen.groupby(fold_numbers(seen, count))]
+        parts = self._spread([Fit(trained.candidate, partial(predict_fold, held_out=fold)) for fold in folds])
+        if failed := [part for part in parts if isinstance(part, Failure)]:
+            log.warning("%s: cross-validation of %s failed: %s", self.task, trained.candidate, failed[0].error)
+            return trained
+        real = seen[is_real(seen)]
+        evaluation = evaluate(real.label, pd.concat(parts)[real.index])
+        return replace(trained, evaluations=trained.evaluations | {"cross_validation": evaluation})
+
+    def _ensemble(self, results: Sequence[Trained | Failure]) -> Trained | Failure:
+        linear, transformer = (best_of(results, model) for model in ENSEMBLE_MEMBERS)
+        if linear is None or transformer is None:
+            return Failure(
+                Candidate.of("ensemble"), KalburError("It needs both linear and transformer, and one failed.")
+            )
+        return combine(linear, transformer, self.rows, self.options)
+
+    def _spread(self, fits: list[Fit], tell: bool = False) -> list:
+        """Each fit is a Spark job of its own, so that even a worker's death fails only that one."""
+        remote = [fit for fit in fits if not fit.needs_driver]
+        shared = self.context.broadcast((self.rows, self.options)) if len(remote) > 1 else None
+
+        def run(fit: Fit) -> object:
+            if shared is None or fit.needs_driver:
+                result = fit.attempt(self.rows, self.options)
+            else:
+                try:
+                    [result] = self.context.parallelize([fit], 1).map(lambda one: one.attempt(*shared.value)).collect()
+                except Exception as error:
+                    result = _failure(fit.candidate, error)
+            if tell:
+                ending = "failed" if isinstance(result, Failure) else "done"
+                log.info("%s: %s %s", self.task, fit.candidate, ending)
+            return result
+
+        with ThreadPoolExecutor(self.context.defaultParallelism) as pool:
+            done = iter(list(pool.map(run, remote)))
+        if shared:
+            shared.unpersist()
+        return [run(fit) if fit.needs_driver else next(done) for fit in fits]
+
+
+def best_of(results: Sequence[Trained | Failure], model: str | None = None) -> Trained | None:
+    """The most accurate on validation rows, of all or of one model. A tie goes to the first listed."""
+    trained = [r for r in results if isinstance(r, Trained) and model in (None, r.candidate.model)]
+    return max(trained, key=lambda result: result.validation_accuracy, default=None)

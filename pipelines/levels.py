@@ -1,0 +1,60 @@
+"""Tasks with a `when`: a second level, for the rows that the first gave one label."""
+
+from pathlib import Path
+
+import pandas as pd
+from pyspark.sql import DataFrame, Row
+from pyspark.sql import functions as F
+
+from kalbur.config import Task, When
+from kalbur.errors import InputError, suggest
+from kalbur.evaluation.levels import evaluate_levels
+from kalbur.evaluation.metrics import Evaluation
+from kalbur.models.classifier import Classifier
+from pipelines import registry
+from pipelines.dataset import split_rows
+from pipelines.labelled import read_labelled
+from pipelines.rows import kept_names
+from pipelines.warehouse import Warehouse, quoted
+
+
+def first_model(warehouse: Warehouse, when: When) -> Row:
+    """The first level's model. It must know the label, or the second table would be emptied in silence."""
+    model = registry.find_model(warehouse, when.task)
+    if when.label not in model.labels:
+        raise InputError(
+            f"`when` names a label that {when.task} lacks: '{when.label}'. {suggest(when.label, model.labels)}"
+        )
+    return model
+
+
+def second_level(warehouse: Warehouse, task: Task, when: When) -> tuple[DataFrame, Task]:
+    """Its source, and the task that reads it: a snapshot of the first table, so that rows enter and leave with it."""
+    first_model(warehouse, when)
+    table, kept = f"{when.task}_classified", list(kept_names(task).values())
+    first = warehouse.read(table) if warehouse.has(table) else None
+    if first is None or {name.lower() for name in kept} - {name.lower() for name in first.columns}:
+        raise InputError(f"Its first level has not run with these settings. Classify {when.task} first.")
+    source = first.where(F.col("label") == when.label).select(
+        "id", "text", *(F.col(quoted(name)).alias(name) for name in kept)
+    )
+    settings = {"id": "id", "text": ["text"], "keep": kept, "updated_at": None, "mode": "snapshot"}
+    return source, task.model_copy(update=settings | {"gate": task.gate.model_copy(update={"min_snapshot": 0})})
+
+
+def evaluate_both(
+    warehouse: Warehouse, folder: Path, when: When, first_task: Task, second: Classifier, second_rows: pd.DataFrame
+) -> Evaluation | None:
+    """Both levels together, on the first level's test rows, less any that the second level was fitted on."""
+    first = registry.load(warehouse, first_model(warehouse, when))
+    rows, _ = split_rows(read_labelled(warehouse.spark, folder, first_task).rows)
+    rows = rows[rows.split.eq("test") & ~rows.text.isin(second_rows.text[second_rows.split != "test"])]
+    if rows.empty:
+        return None
+    both = {
+        "first": rows.label.to_numpy(),
+        "second": rows.text.map(second_rows.drop_duplicates("text").set_index("text").label).to_numpy(),
+        "first_predicted": first.predict(rows.text.tolist()).label,
+        "second_predicted": second.predict(rows.text.tolist()).label,
+    }
+    return evaluate_levels(pd.DataFrame(both), when.label)

@@ -9,7 +9,7 @@ from kalbur.text.cues import named_after, named_before
 
 _GROUP = re.compile(r"\d+")
 _CURRENCY = re.compile(r"(?:,\d\d?)? ?(?:[₺$€]|(?:tl|try|lira|usd|dolar|euro?)\b)", re.IGNORECASE)
-PHONE_LEAD, IBAN_LEAD = re.compile(r"(?:\(?\+ ?\(?|\()$"), re.compile(r"(?i)tr[\s:.-]{0,2}$")
+PHONE_LEAD, IBAN_LEAD = re.compile(r"(?:\(?\+\s{0,2}\(?|\()$"), re.compile(r"(?i)tr[\s:.-]{0,2}$")
 
 
 class Span(NamedTuple):
@@ -40,6 +40,11 @@ class Candidate:
         return self.shape[0] <= 3 and set(self.shape[1:]) == {3} and not self.written.replace(" ", "").isdigit()
 
     @property
+    def is_evenly_parted(self) -> bool:
+        """Whether one separator parts all groups, which a list of times or prices does not do."""
+        return len({gap.strip() for gap in _GROUP.split(self.written)[1:-1]}) <= 1
+
+    @property
     def is_price(self) -> bool:
         return len(self.shape) > 1 and self.shape[-1] > 2 and _CURRENCY.match(self.text, self.end) is not None
 
@@ -49,7 +54,7 @@ class Candidate:
 
     def lead(self, pattern: re.Pattern[str]) -> str:
         """What stands right in front of the digits, if it fits the pattern."""
-        found = pattern.search(self.text, max(0, self.start - 4), self.start)
+        found = pattern.search(self.text, max(0, self.start - 5), self.start)
         return found[0] if found else ""
 
     def span(self, kind: str) -> Span:

@@ -45,7 +45,7 @@ _CUED_DIGITS = {"TCKN": range(10, 13), "TELEFON": range(7, 13), "KART": range(15
 
 def find_numbers(text: str) -> Iterator[Span]:
     """The spans of identity numbers, phone numbers, IBANs and cards. They may overlap."""
-    text = _URL_ESCAPE.sub(lambda escape: "  +" if escape[0] in ("%2B", "%2b") else "   ", text)
+    text = _URL_ESCAPE.sub(lambda escape: "+  " if escape[0] in ("%2B", "%2b") else "   ", text)
     if not _RUN.search(text):
         return
     yield from _checked_ibans(text)
@@ -117,7 +117,8 @@ def _is_international(number: Candidate) -> bool:
     if "+" in number.lead(PHONE_LEAD):
         return _FOREIGN.fullmatch(number.digits) is not None or (number.is_whole_run and 10 <= len(number.digits) <= 13)
     is_spaced_as_phone = number.digits.startswith("00") and number.shape[0] in (2, 4) and len(number.digits) >= 12
-    return is_spaced_as_phone and _FOREIGN.fullmatch(number.digits, 2) is not None
+    is_list_of_times = "." in number.written and not number.is_evenly_parted
+    return is_spaced_as_phone and not is_list_of_times and _FOREIGN.fullmatch(number.digits, 2) is not None
 
 
 def _is_mistyped_mobile(number: Candidate) -> bool:
@@ -126,8 +127,12 @@ def _is_mistyped_mobile(number: Candidate) -> bool:
     return opens_as_mobile and number.is_whole_run and len(number.digits) in (10, 12)
 
 
+def _is_written_as_identity(number: Candidate) -> bool:
+    return not number.is_price and (number.is_whole_run or number.is_evenly_parted)
+
+
 def _is_grouped_as_card(number: Candidate) -> bool:
-    return min(number.shape[:-1], default=4) >= 4 or len(set(number.shape)) == 1
+    return min(number.shape[:-1], default=4) >= 4 or (len(set(number.shape)) == 1 and number.is_evenly_parted)
 
 
 def _is_glued_pair(digits: str) -> bool:
@@ -139,7 +144,7 @@ def _is_glued_pair(digits: str) -> bool:
 _PROOFS: list[tuple[str, Sequence[int], Callable[[str], object], Callable[[Candidate], bool]]] = [
     ("TELEFON", range(11, 16), _DIALLED.fullmatch, lambda number: True),
     ("TELEFON", [10], _BARE_NATIONAL.fullmatch, _is_bare_phone),
-    ("TCKN", [11], is_tckn, lambda number: not number.is_price),
+    ("TCKN", [11], is_tckn, _is_written_as_identity),
     ("KART", [14, 15, 16, 19], lambda digits: _CARD.fullmatch(digits) and passes_luhn(digits), _is_grouped_as_card),
     ("IBAN", [24], lambda digits: digits[7] == "0" and is_iban("TR" + digits), lambda number: True),
     ("TELEFON", [22], _is_glued_pair, lambda number: len(number.shape) == 1),

@@ -85,7 +85,8 @@ def test_masking_in_context(text, expected):
         "05.03.2024 10.45", "sipariş 12345678901", "sipariş no: 5321234567", "takip kodu 4111111111111112",
         "barkod 8690000000012", "abone 2120000000", "GSM 900/1800/2100", "192.168.1.100", "444 0 532",
         "telefonla arayıp 58750000 numaralı aboneliği sordum", "selam @kullanici.Bugün",
-        "3 adet @ 5 TL", "2023 2024 2025",
+        "3 adet @ 5 TL", "2023 2024 2025", "22.45 - 14.00 - 11.00 - 14.30",
+        "00.30 - 19.00 - 19.45 - 00.15", "1.593 - 9.609 - 2.564",
     ],
 )  # fmt: skip
 def test_prices_dates_and_order_numbers_survive(text):

@@ -43,7 +43,7 @@ def local_gpu(folder: Path) -> int | None:
     """One of this machine's GPUs, if the model can use one. Tasks take them in turn."""
     if not MODELS[read_manifest(folder)["model"]].neural:
         return None
-    from kalbur.models.transformer.device import find_gpu
+    from kalbur.models.neural.device import find_gpu
 
     context = TaskContext.get()
     return find_gpu(context.partitionId() if context else 0)

@@ -26,3 +26,9 @@ def training_dtype(device: torch.device) -> torch.dtype:
 def describe(device: torch.device, dtype: torch.dtype) -> str:
     name = f"{device} {torch.cuda.get_device_name(device)}" if device.type == "cuda" else "cpu"
     return f"{name} ({str(dtype).removeprefix('torch.')})"
+
+
+def autocast(device: torch.device) -> torch.autocast:
+    """Train in half precision where the device has it, with the weights kept in fp32."""
+    dtype = training_dtype(device)
+    return torch.autocast(device.type, dtype, enabled=dtype != torch.float32)

@@ -1,143 +1,145 @@
-"""TF-IDF of words, word pairs and character n-grams, without a Python loop over rows.
+"""TF-IDF of words, word pairs and character n-grams.
 
 Character n-grams depend only on the word, so their counts are (rows x words) times (words x n-grams).
-Features are 64-bit hashes, which keeps the lookup vectorised and the stored vocabulary free of text.
 """
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-TOKEN = re.compile(r"\w+|[^\w\s]")
-CHARACTER_NGRAMS = range(2, 6)
-MAX_FEATURES = 500_000  # for words and for characters each; the commonest stay
-HASH_STEP = np.uint64(0x9E3779B97F4A7C15)
+from kalbur.models import ngrams
+from kalbur.models.ngrams import Occurrences, Tokens
+from kalbur.models.settings.counts import Scheme
+
+MAX_FEATURES = 500_000  # in each family; the commonest stay
+_CHUNK = 1 << 22  # entries that are worked on at a time, which bounds the size of temporary arrays
 
 
-class Tokens(NamedTuple):
-    """Texts as one flat run of tokens."""
+@dataclass(frozen=True)
+class Family:
+    """One kind of n-gram, weighted and scaled on its own."""
 
-    words: np.ndarray  # the distinct tokens
-    word: np.ndarray  # for each token, its place in `words`
-    row: np.ndarray  # for each token, its text
-    rows: int
-
-
-class Occurrences(NamedTuple):
-    """Where each feature was seen."""
-
-    row: np.ndarray
-    key: np.ndarray
-    rows: int
+    find: Callable[[Tokens], Occurrences]
+    length: float | None = 1.0  # of each row's vector; None leaves plain counts
+    sublinear: bool = True
 
 
-def tokenize(texts: Sequence[str]) -> Tokens:
-    """Split into words and single punctuation marks. The pattern runs once per distinct run of non-spaces."""
-    runs = pc.utf8_split_whitespace(pa.array(texts, pa.large_string()))
-    distinct = runs.flatten().dictionary_encode()
-    pieces = pa.array([TOKEN.findall(run) for run in distinct.dictionary.to_pylist()], pa.large_list(pa.string()))
-    words = pieces.flatten().dictionary_encode()
-    tokens = pa.LargeListArray.from_arrays(pieces.offsets, words.indices).take(distinct.indices)
-    row = pc.list_parent_indices(runs).take(pc.list_parent_indices(tokens))
-    vocabulary = words.dictionary.to_numpy(zero_copy_only=False)
-    return Tokens(vocabulary, tokens.flatten().to_numpy(), row.to_numpy(), len(runs))
+SCHEMES: Mapping[Scheme, tuple[Family, ...]] = {
+    "counts": (Family(ngrams.plain_words, length=None),),
+    "words": (Family(ngrams.plain_words, sublinear=False),),
+    "pairs": (Family(ngrams.words_and_pairs),),
+    "characters": (Family(ngrams.words_and_pairs), Family(ngrams.character_ngrams)),
+    "all": (Family(ngrams.words_and_pairs, 0.8), Family(ngrams.stem_pairs, 0.7), Family(ngrams.character_ngrams)),
+}
 
 
-def _words_and_pairs(tokens: Tokens) -> Occurrences:
-    keys = pd.util.hash_array(tokens.words, categorize=False)[tokens.word]
-    paired = tokens.row[1:] == tokens.row[:-1]
-    pairs = (keys[:-1] * HASH_STEP + keys[1:])[paired]
-    return Occurrences(np.concatenate([tokens.row, tokens.row[1:][paired]]), np.concatenate([keys, pairs]), tokens.rows)
-
-
-def _character_ngrams(words: np.ndarray) -> Occurrences:
-    """The n-grams of each word, with a space at each end of it."""
-    padded = [f" {word} " for word in words]
-    letters = np.frombuffer("".join(padded).encode("utf-32-le"), np.uint32).astype(np.uint64)
-    owner = np.repeat(np.arange(len(padded)), [len(word) for word in padded])
-    keys, found_keys, found_owners = letters, [], []
-    for n in CHARACTER_NGRAMS:
-        keys = keys[:-1] * HASH_STEP + letters[n - 1 :]
-        inside = owner[: len(keys)] == owner[n - 1 :]
-        found_keys.append(keys[inside])
-        found_owners.append(owner[n - 1 :][inside])
-    return Occurrences(np.concatenate(found_owners), np.concatenate(found_keys), len(padded))
-
-
-def _matrix(row: np.ndarray, column: np.ndarray, shape: tuple[int, int]) -> sparse.csr_matrix:
-    return sparse.csr_matrix((np.ones(len(row), np.float32), (row, column)), shape=shape)
-
-
-def _count(seen: Occurrences, keys: pd.Index) -> sparse.csr_matrix:
-    column = keys.get_indexer(seen.key)
-    known = column >= 0
-    return _matrix(seen.row[known], column[known], (seen.rows, len(keys)))
-
-
-@dataclass
-class _Block:
-    """One family of features, weighted and scaled to unit length on its own."""
-
+class _Vocabulary(NamedTuple):
     keys: pd.Index
     idf: np.ndarray
 
-    def weigh(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
-        counts.data = (1 + np.log(counts.data)) * self.idf[counts.indices]
-        return normalize(counts, copy=False) if counts.nnz else counts
-
-
-def _learn(keys: pd.Index, counts: sparse.csr_matrix) -> tuple[_Block, sparse.csr_matrix]:
-    frequency = np.bincount(counts.indices, minlength=len(keys))
-    if len(keys) > MAX_FEATURES:
-        kept = np.sort(np.argsort(-frequency, kind="stable")[:MAX_FEATURES])
-        keys, frequency, counts = keys[kept], frequency[kept], counts[:, kept]
-    block = _Block(keys, (np.log((1 + counts.shape[0]) / (1 + frequency)) + 1).astype(np.float32))
-    return block, block.weigh(counts)
-
 
 class TfidfFeatures:
-    """Sublinear TF-IDF of word 1-2-grams beside character 2-5-grams, for text that is already prepared."""
+    """Float32 features of prepared text. The default is sublinear TF-IDF of word 1-2-grams and character 2-5-grams."""
 
-    words: _Block
-    characters: _Block
+    def __init__(self, scheme: Scheme = "characters", limit: int = MAX_FEATURES) -> None:
+        self._scheme, self._limit = scheme, limit
+        self._vocabularies: list[_Vocabulary] = []
+
+    @property
+    def widths(self) -> list[int]:
+        """How many columns each family has, from left to right."""
+        return [len(vocabulary.keys) for vocabulary in self._vocabularies]
 
     def fit_transform(self, texts: Sequence[str]) -> sparse.csr_matrix:
-        words, characters, in_rows = _occurrences(texts)
-        word_keys, character_keys = pd.Index(pd.unique(words.key)), pd.Index(pd.unique(characters.key))
-        self.words, left = _learn(word_keys, _count(words, word_keys))
-        self.characters, right = _learn(character_keys, in_rows @ _count(characters, character_keys))
-        return sparse.hstack([left, right], format="csr")
+        tokens = ngrams.tokenize(texts)
+        learned = [_learn(family, tokens, self._limit) for family in SCHEMES[self._scheme]]
+        self._vocabularies = [vocabulary for vocabulary, _ in learned]
+        return sparse.hstack([block for _, block in learned], format="csr")
 
     def transform(self, texts: Sequence[str]) -> sparse.csr_matrix:
-        words, characters, in_rows = _occurrences(texts)
-        left = self.words.weigh(_count(words, self.words.keys))
-        right = self.characters.weigh(in_rows @ _count(characters, self.characters.keys))
-        return sparse.hstack([left, right], format="csr")
+        tokens, blocks = ngrams.tokenize(texts), []
+        for family, (keys, idf) in zip(SCHEMES[self._scheme], self._vocabularies, strict=True):
+            seen = family.find(tokens)
+            blocks.append(_weigh(family, _count(tokens, seen, keys.get_indexer(seen.key), len(keys)), idf))
+        return sparse.hstack(blocks, format="csr")
 
     def save(self, folder: Path) -> None:
-        for name, block in (("words", self.words), ("characters", self.characters)):
-            np.savez(folder / f"{name}.npz", keys=block.keys.to_numpy(), idf=block.idf)
+        keys, idf = (np.concatenate(part) for part in zip(*self._vocabularies, strict=True))
+        np.savez(folder / "features.npz", scheme=self._scheme, widths=self.widths, keys=keys, idf=idf)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        features = cls()
-        for name in ("words", "characters"):
-            with np.load(folder / f"{name}.npz") as stored:
-                setattr(features, name, _Block(pd.Index(stored["keys"]), stored["idf"]))
+        with np.load(folder / "features.npz") as stored:
+            features, cuts = cls(stored["scheme"].item()), np.cumsum(stored["widths"])[:-1]
+            parts = zip(np.split(stored["keys"], cuts), np.split(stored["idf"], cuts), strict=True)
+        features._vocabularies = [_Vocabulary(pd.Index(keys), idf) for keys, idf in parts]
         return features
 
 
-def _occurrences(texts: Sequence[str]) -> tuple[Occurrences, Occurrences, sparse.csr_matrix]:
-    """Words and pairs by row, character n-grams by word, and the count of each word in each row."""
-    tokens = tokenize(texts)
-    in_rows = _matrix(tokens.row, tokens.word, (tokens.rows, len(tokens.words)))
-    return _words_and_pairs(tokens), _character_ngrams(tokens.words), in_rows
+def row_frequency(rows: sparse.csr_matrix) -> np.ndarray:
+    """In how many rows each feature occurs."""
+    frequency = np.zeros(rows.shape[1], np.int64)
+    for part in _chunks(rows):
+        frequency += np.bincount(rows.indices[part], minlength=rows.shape[1])
+    return frequency
+
+
+def inverse_frequency(frequency: np.ndarray, rows: int) -> np.ndarray:
+    """Smoothed IDF, as scikit-learn has it."""
+    return np.asarray(np.log((1 + rows) / (1 + frequency)) + 1, np.float32)
+
+
+def has_features(rows: sparse.csr_matrix) -> np.ndarray:
+    return np.asarray(np.diff(rows.indptr) > 0)
+
+
+def largest(values: np.ndarray, count: int) -> np.ndarray:
+    """The places of the largest values, in ascending order. Of equal values, the first win."""
+    if len(values) <= count:
+        return np.arange(len(values))
+    least = np.partition(values, -count)[-count]
+    chosen = values > least
+    chosen[np.flatnonzero(values == least)[: count - chosen.sum()]] = True
+    return np.flatnonzero(chosen)
+
+
+def _learn(family: Family, tokens: Tokens, limit: int) -> tuple[_Vocabulary, sparse.csr_matrix]:
+    seen = family.find(tokens)
+    column, keys = pd.factorize(seen.key)
+    if len(keys) > limit:
+        uses = np.bincount(tokens.word)[seen.place] if seen.in_words else None
+        kept = largest(np.bincount(column, uses), limit)
+        column, keys = pd.Index(kept).get_indexer(column), keys[kept]
+    counts = _count(tokens, seen, column, len(keys))
+    idf = inverse_frequency(row_frequency(counts), tokens.rows)
+    return _Vocabulary(pd.Index(keys), idf), _weigh(family, counts, idf)
+
+
+def _count(tokens: Tokens, seen: Occurrences, column: np.ndarray, width: int) -> sparse.csr_matrix:
+    """Rows x features. An occurrence whose `column` is negative is not counted."""
+    known = column >= 0
+    entries = np.ones(known.sum(), np.float32), (seen.place[known], column[known])
+    if seen.in_words:
+        return tokens.by_row() @ sparse.csr_matrix(entries, shape=(len(tokens.words), width))
+    return sparse.csr_matrix(entries, shape=(tokens.rows, width))
+
+
+def _weigh(family: Family, counts: sparse.csr_matrix, idf: np.ndarray) -> sparse.csr_matrix:
+    if family.length is None or not counts.nnz:
+        return counts
+    for part in _chunks(counts):
+        frequency = 1 + np.log(counts.data[part]) if family.sublinear else counts.data[part]
+        counts.data[part] = frequency * idf[counts.indices[part]]
+    weighed = normalize(counts, copy=False)
+    weighed.data *= family.length
+    return weighed
+
+
+def _chunks(rows: sparse.csr_matrix) -> Iterator[slice]:
+    return (slice(start, start + _CHUNK) for start in range(0, rows.nnz, _CHUNK))

@@ -1,85 +1,87 @@
-"""The `linear` model: TF-IDF, each feature scaled by how much it tells, and one linear SVM per class."""
+"""The `linear` model: TF-IDF and one linear SVM per class, in the variant that cross-validation favours."""
 
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
-from sklearn.svm import LinearSVC
 
 from kalbur.models.estimator import Estimator, Examples, Scores
-from kalbur.models.features import TfidfFeatures
+from kalbur.models.features import TfidfFeatures, has_features, largest
 from kalbur.models.settings.counts import LinearSettings
+from kalbur.models.svm import Planes, Problem, Variant, plane_count
 
 # The first of each is the default. It did best on average in cross-validation on the train rows of six public sets.
 C_CHOICES = (0.4, 1.0)
 NAIVE_BAYES_CHOICES = (0.5, 0.0, 1.0)
+TRIAL_FOLDS = 3
+TRIAL_CLASSES = 20  # variants are tried on the commonest classes only
+TRIAL_SIZE = 50_000  # and on a sample of this many rows times classes
 
 
 class Linear(Estimator):
     settings: LinearSettings
 
     def fit(self, train: Examples, validation: Examples) -> Self:
-        self.features = TfidfFeatures()
+        self.features = TfidfFeatures("all")
         rows = self.features.fit_transform(train.texts)
-        held_back = self.features.transform(validation.texts)
-        variants = [
-            LinearSettings(c=c, naive_bayes=power)
-            for c, power in product(
-                C_CHOICES if self.settings.c is None else [self.settings.c],
-                NAIVE_BAYES_CHOICES if self.settings.naive_bayes is None else [self.settings.naive_bayes],
-            )
-        ]
-        fits = [self._solve(rows, train.classes, variant) for variant in variants]
-        right = np.array([(held_back @ weights + bias).argmax(axis=1) == validation.classes for weights, bias in fits])
-        best = _clear_winner(right)
-        self.settings, (self.weights, self.bias) = variants[best], fits[best]
+        problem = Problem(rows, train.classes, train.weights, words=self.features.widths[0])
+        variant = _choose(self.settings, problem, train.texts)
+        self.settings = self.settings.model_copy(update=variant._asdict())
+        self.planes = problem.solve(self.classes, variant)
         return self
-
-    def _solve(self, rows: sparse.csr_matrix, classes: np.ndarray, variant: LinearSettings) -> tuple[np.ndarray, ...]:
-        weights, bias = np.zeros((rows.shape[1], self.classes), np.float32), np.zeros(self.classes, np.float32)
-        for number in range(1 if self.classes == 2 else self.classes):
-            weights[:, number], bias[number] = _one_against_rest(rows, classes == number, variant)
-        if self.classes == 2:
-            weights[:, 1], bias[1] = -weights[:, 0], -bias[0]
-        return weights, bias
 
     def scores(self, texts: Sequence[str]) -> Scores:
         rows = self.features.transform(texts)
-        return Scores(rows @ self.weights + self.bias, np.diff(rows.indptr) > 0)
+        return Scores(self.planes.logits(rows), has_features(rows))
 
     def save(self, folder: Path) -> None:
         self.features.save(folder)
-        np.savez(folder / "linear.npz", weights=self.weights, bias=self.bias)
+        sparse.save_npz(folder / "weights.npz", sparse.csc_matrix(self.planes.weights), compressed=False)
+        np.savez(folder / "bias.npz", bias=self.planes.bias)
 
     def load(self, folder: Path, gpu: int | None) -> Self:
         self.features = TfidfFeatures.load(folder)
-        with np.load(folder / "linear.npz") as stored:
-            self.weights, self.bias = stored["weights"], stored["bias"]
+        with np.load(folder / "bias.npz") as stored:
+            self.planes = Planes(sparse.load_npz(folder / "weights.npz").tocsr(), stored["bias"])
         return self
 
 
-def _clear_winner(right: np.ndarray) -> int:
-    """The variant (a row of `right`) to use: the first, unless another beats it by over one standard error."""
-    gain, disputed = right.sum(axis=1) - right[0].sum(), (right != right[0]).sum(axis=1)
-    return int(np.argmax(gain - np.sqrt(disputed)))
+def _choose(settings: LinearSettings, problem: Problem, texts: list[str]) -> Variant:
+    """Fill in what the settings leave open: first the power, then C."""
+    powers = NAIVE_BAYES_CHOICES if settings.naive_bayes is None else (settings.naive_bayes,)
+    cs = C_CHOICES if settings.c is None else (settings.c,)
+    draw = pd.util.hash_array(np.array(texts, object))  # so that equal texts share a fold
+    sample = _trial_rows(problem.classes, draw)
+    credit = cache(lambda variant: _cross_validate(problem.part(sample), draw[sample] % TRIAL_FOLDS, variant))
+    best = _clear_winner([Variant(cs[0], power) for power in powers], credit)
+    if len(sample) < len(texts):  # the best C falls as rows are added, so a sample would mislead
+        return best
+    return _clear_winner([best._replace(c=c) for c in cs], credit)
 
 
-def _one_against_rest(rows: sparse.csr_matrix, member: np.ndarray, variant: LinearSettings) -> tuple[np.ndarray, float]:
-    if member.all() or not member.any() or not rows.nnz:
-        return np.zeros(rows.shape[1]), 2 * member.mean() - 1
-    scale = _log_count_ratios(rows, member) ** variant.naive_bayes
-    scaled = rows.data * scale[rows.indices]
-    unit = np.linalg.norm(rows.data) / (np.linalg.norm(scaled) or 1)  # rows keep their size, so C keeps its meaning
-    matrix = sparse.csr_matrix((scaled * unit, rows.indices, rows.indptr), rows.shape)
-    svm = LinearSVC(C=variant.c, dual=True, tol=0.1, random_state=0).fit(matrix, member)
-    return svm.coef_[0] * scale * unit, svm.intercept_[0]
+def _trial_rows(classes: np.ndarray, draw: np.ndarray) -> np.ndarray:
+    common = largest(np.bincount(classes), TRIAL_CLASSES)
+    rows = np.flatnonzero(np.isin(classes, common))
+    return np.asarray(rows[largest(draw[rows], TRIAL_SIZE // plane_count(len(common)))])
 
 
-def _log_count_ratios(rows: sparse.csr_matrix, member: np.ndarray) -> np.ndarray:
-    """How unevenly each feature is spread between the class and the rest."""
-    inside = np.bincount(rows[member].indices, minlength=rows.shape[1])
-    outside = np.bincount(rows.indices, minlength=rows.shape[1]) - inside
-    return np.abs(np.log((inside + 1) / (inside + 1).sum()) - np.log((outside + 1) / (outside + 1).sum()))
+def _cross_validate(problem: Problem, fold: np.ndarray, variant: Variant) -> np.ndarray:
+    """For each row, its weight if the variant gets it right out of fold, and otherwise 0."""
+    present, problem.classes = np.unique(problem.classes, return_inverse=True)
+    predicted = np.zeros(len(fold), int)
+    for number in np.unique(fold):
+        out = fold == number
+        predicted[out] = problem.part(~out).solve(len(present), variant).logits(problem.rows[out]).argmax(axis=1)
+    return np.asarray(problem.weights * (predicted == problem.classes))
+
+
+def _clear_winner(variants: list[Variant], credit: Callable[[Variant], np.ndarray]) -> Variant:
+    """The first variant, unless another beats it by over one standard error."""
+    if len(variants) == 1:
+        return variants[0]
+    gains = np.array([credit(variant) - credit(variants[0]) for variant in variants])
+    return variants[int(np.argmax(gains.sum(axis=1) - np.linalg.norm(gains, axis=1)))]

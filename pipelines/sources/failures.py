@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from py4j.protocol import Py4JJavaError
-from pyspark.errors import PySparkException
+from pyspark.errors import PySparkException, PythonException
 
 from kalbur.errors import InputError
 
@@ -36,6 +36,8 @@ def explained(source: str) -> Iterator[None]:
     """Raise whatever stops `source` from being read as an InputError that names it."""
     try:
         yield
+    except PythonException:  # the parsers report faults; a worker that raises is badly set up
+        raise
     except (InputError, PySparkException, Py4JJavaError) as error:
         cause = str(error) if isinstance(error, InputError) else _spark_cause(error)
         raise InputError(_without_credentials(f"Cannot read {source}: {cause}", source)) from None
@@ -48,6 +50,8 @@ def first_line(error: Exception) -> str:
 
 
 def _spark_cause(error: Exception) -> str:
+    if "Relative path in absolute URI" in first_line(error):
+        return "Hadoop cannot open a file with a colon in its name. Rename it."
     if not first_line(error).startswith("org.apache.spark.SparkException"):
         return f"{first_line(error)}. Check the name, the access rights and Spark's settings for this storage."
     named = re.search(r"(?:reading file|footer for file:?) (?:\w+\{path=)?([^\s;]+?)[.;]?\s", str(error))

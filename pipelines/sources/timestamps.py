@@ -61,11 +61,14 @@ def sortable_dates(text: Column) -> Column:
 
 
 def refuse_month_first(dates: DataFrame) -> None:
-    """Refuse a one-column frame that holds a date such as 12/31/2026: its 1/2/2026 would be misread."""
-    field = dates.schema[0]
-    if isinstance(field.dataType, StringType) and not dates.where(quoted(field.name).rlike(MONTH_FIRST)).isEmpty():
+    """Refuse a frame that holds a date such as 12/31/2026: its 1/2/2026 would be misread."""
+    names = [field.name for field in dates.schema if isinstance(field.dataType, StringType)]
+    if not names:
+        return
+    culprit = F.coalesce(*(F.when(quoted(name).rlike(MONTH_FIRST), F.lit(name)) for name in names))
+    if found := dates.select(culprit.alias("name")).dropna().first():
         raise InputError(
-            f"Column '{field.name}' has dates with the month first, as in 12/31/2026 or 1/2/2026 2:05 PM. "
+            f"Column '{found['name']}' has dates with the month first, as in 12/31/2026 or 1/2/2026 2:05 PM. "
             "Export them as 2026-12-31 or 31.12.2026."
         )
 

@@ -84,6 +84,7 @@ def test_where_compares_turkish_dates_as_dates(read, write):
 def test_month_first_dates_are_refused(refusal, write):
     write("a.csv", "id,text,at\n1,a,1/2/2026\n2,b,12/31/2026\n")
     assert "Column 'at' has dates with the month first" in refusal("a.csv", ["id", "at"], dates="at")
+    assert "month first" in refusal("a.csv", where="at < '2026-01-15'")
 
 
 def test_missing_json_key_lists_the_others(refusal, write):
@@ -107,6 +108,8 @@ CUT_GZIP = gzip.compress(b"id,text\n" + b"".join(b"%d,a\n" % number for number i
         ({}, " ", "blank"),
         ({"in/_SUCCESS": ""}, "in", "no data files"),
         ({"a.csv": ""}, "a.csv", "without even a header"),
+        ({"saat 14:05.csv": "id,text"}, "saat 14:05.csv", "colon in its name"),
+        ({"in/14:05.parquet": "PAR1"}, "in", "colon in its name"),
         ({"a.docx": "x"}, "a.docx", "format of a.docx is unknown"),
         ({"in/a.csv": "id,text", "in/b.jsonl": "{}"}, "in", "mixes CSV (a.csv) and JSON Lines (b.jsonl)"),
         ({"in/a.csv": "id,text", "in/_b.csv": "id,text"}, "in", "Spark would skip _b.csv"),

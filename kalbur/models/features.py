@@ -15,6 +15,7 @@ from sklearn.preprocessing import normalize
 
 from kalbur.models import ngrams
 from kalbur.models.ngrams import Occurrences, Tokens
+from kalbur.models.selection import largest
 from kalbur.models.settings.counts import Scheme
 
 MAX_FEATURES = 500_000  # in each family; the commonest stay
@@ -97,16 +98,6 @@ def inverse_frequency(frequency: np.ndarray, rows: int) -> np.ndarray:
 
 def has_features(rows: sparse.csr_matrix) -> np.ndarray:
     return np.asarray(np.diff(rows.indptr) > 0)
-
-
-def largest(values: np.ndarray, count: int) -> np.ndarray:
-    """The places of the largest values, in ascending order. Of equal values, the first win."""
-    if len(values) <= count:
-        return np.arange(len(values))
-    least = np.partition(values, -count)[-count]
-    chosen = values > least
-    chosen[np.flatnonzero(values == least)[: count - chosen.sum()]] = True
-    return np.flatnonzero(chosen)
 
 
 def _learn(family: Family, tokens: Tokens, limit: int) -> tuple[_Vocabulary, sparse.csr_matrix]:

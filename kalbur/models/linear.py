@@ -10,7 +10,8 @@ import pandas as pd
 from scipy import sparse
 
 from kalbur.models.estimator import Estimator, Examples, Scores
-from kalbur.models.features import TfidfFeatures, has_features, largest
+from kalbur.models.features import TfidfFeatures, has_features
+from kalbur.models.selection import largest
 from kalbur.models.settings.counts import LinearSettings
 from kalbur.models.svm import Planes, Problem, Variant, plane_count
 

@@ -5,6 +5,7 @@ An n-gram is a 64-bit hash, which keeps the lookup vectorised and a stored vocab
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -30,9 +31,27 @@ class Tokens(NamedTuple):
 
     def by_row(self) -> sparse.csr_matrix:
         """Rows x words, with one entry for each token. They stay in reading order, so no sum depends on the batch."""
-        starts = np.searchsorted(self.row, np.arange(self.rows + 1))
-        entries = np.ones(len(self.word), np.float32), self.word.copy(), starts
+        entries = np.ones(len(self.word), np.float32), self.word.copy(), self._starts()
         return sparse.csr_matrix(entries, shape=(self.rows, len(self.words)))
+
+    def presence(self) -> sparse.csr_matrix:
+        """Rows x words, with 1 where the row has the word."""
+        counts = self.by_row()
+        counts.sum_duplicates()
+        return counts.sign()
+
+    def among(self, vocabulary: pd.Index) -> "Tokens":
+        """The tokens that are in the vocabulary, numbered by it."""
+        word = vocabulary.get_indexer(self.words)[self.word]
+        return Tokens(vocabulary.to_numpy(), word[word >= 0], self.row[word >= 0], self.rows)
+
+    def lists(self) -> list[list[str]]:
+        """Each row's tokens."""
+        flat, starts = self.words[self.word].tolist(), self._starts().tolist()
+        return [flat[start:stop] for start, stop in pairwise(starts)]
+
+    def _starts(self) -> np.ndarray:
+        return np.searchsorted(self.row, np.arange(self.rows + 1))
 
 
 class Occurrences(NamedTuple):

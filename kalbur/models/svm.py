@@ -12,7 +12,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
-from kalbur.models.features import largest, row_frequency
+from kalbur.models.features import row_frequency
+from kalbur.models.selection import largest
 
 MAX_RIVALS = 600_000  # rows of other classes that are solved against, summed over the classes
 MIN_RIVALS = 1_000  # but each class gets this many

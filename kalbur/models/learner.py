@@ -1,0 +1,89 @@
+"""What learns classes from rows of numbers, and the scikit-learn models that do."""
+
+import zipfile
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.dummy import DummyClassifier
+from sklearn.neighbors import KNeighborsClassifier
+from skops import io
+
+# skops itself trusts NumPy, SciPy and scikit-learn's estimators. A file that names any other type is refused.
+TRUSTED = ("kalbur.models.learner.Neighbours", "sklearn.tree._tree.Tree", "scipy.sparse._csr.csr_matrix")
+_LEAST_PROBABILITY = 1e-3  # trees and neighbours give a class 0, which has no logarithm
+
+
+class Rows(NamedTuple):
+    values: Any  # rows x features, sparse or dense
+    classes: np.ndarray
+    weights: np.ndarray
+
+
+class Learner(ABC):
+    @abstractmethod
+    def fit(self, train: Rows, validation: Rows) -> None: ...
+
+    @abstractmethod
+    def logits(self, values: Any) -> np.ndarray:
+        """Rows x classes, for one row or more."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None: ...
+
+    @abstractmethod
+    def load(self, folder: Path) -> None: ...
+
+
+class Scikit(Learner):
+    """Any scikit-learn classifier that takes row weights."""
+
+    def __init__(self, model: Any, classes: int) -> None:
+        self.model, self.classes = model, classes
+
+    def fit(self, train: Rows, validation: Rows) -> None:
+        if len(np.unique(train.classes)) == 1:
+            self.model = DummyClassifier()
+        self.model.fit(train.values, train.classes, sample_weight=train.weights)
+
+    def logits(self, values: Any) -> np.ndarray:
+        seen = self._logits_of_seen_classes(values)
+        logits = np.repeat(seen.min(axis=1, keepdims=True) - 1, self.classes, axis=1)
+        logits[:, self.model.classes_] = seen
+        return logits
+
+    def _logits_of_seen_classes(self, values: Any) -> np.ndarray:
+        if hasattr(self.model, "decision_function"):
+            margins = self.model.decision_function(values)
+            return np.asarray(margins if margins.ndim == 2 else np.column_stack([-margins, margins]))
+        if hasattr(self.model, "predict_joint_log_proba"):
+            return np.asarray(self.model.predict_log_proba(values))
+        return np.asarray(np.log(self.model.predict_proba(values) + _LEAST_PROBABILITY))
+
+    def save(self, folder: Path) -> None:
+        io.dump(self.model, folder / "model.skops", compression=zipfile.ZIP_DEFLATED, compresslevel=1)
+
+    def load(self, folder: Path) -> None:
+        self.model = io.load(folder / "model.skops", trusted=list(TRUSTED))
+
+
+class Neighbours(KNeighborsClassifier):
+    """Nearest neighbours by cosine, where a vote counts by its closeness and by its row's weight."""
+
+    def __init__(self, n_neighbors: int, sharpness: float) -> None:
+        super().__init__(n_neighbors, metric="cosine", algorithm="brute")
+        self.sharpness = sharpness
+
+    def fit(self, values: Any, classes: np.ndarray, sample_weight: np.ndarray) -> "Neighbours":
+        super().fit(values, classes)
+        self.votes_ = sample_weight
+        self.voted_for_ = np.searchsorted(self.classes_, classes)
+        return self
+
+    def predict_proba(self, values: Any) -> np.ndarray:
+        distance, nearest = self.kneighbors(values, min(self.n_neighbors, len(self.votes_)))
+        votes = np.zeros((len(nearest), len(self.classes_)))
+        strength = self.votes_[nearest] * (1 - distance.astype(float)).clip(min=1e-6) ** self.sharpness
+        np.add.at(votes, (np.arange(len(nearest))[:, None], self.voted_for_[nearest]), strength)
+        return np.asarray(votes / votes.sum(axis=1, keepdims=True).clip(min=np.finfo(float).tiny))

@@ -57,15 +57,16 @@ def share_equal(first: Sequence[str], second: Sequence[str]) -> str:
     return f"{sum(a == b for a, b in zip(first, second, strict=True)) / len(first):.2%}"
 
 
-def cold_and_warm(data: Path, folder: Path) -> tuple[float, float]:
-    """Rows a second for a first and a second pass. The first includes loading the preparation and the dictionary."""
-    texts, loaded = pool(data), []
-
-    def first_pass() -> None:
-        loaded.append(Preparation.load(folder))
-        loaded[0].apply(clean(texts))
-
-    return len(texts) / seconds(first_pass), len(texts) / seconds(lambda: loaded[0].apply(clean(texts)))
+def timed_passes(data: Path, folder: Path) -> str:
+    """Rows a second with empty word caches, with full ones, and with the process's one-off loading counted in."""
+    texts = pool(data)
+    start_up = seconds(lambda: Preparation.load(folder).apply(clean(["Ã§ok isinma"])))
+    preparation = Preparation.load(folder)
+    cold, warm = (seconds(lambda: preparation.apply(clean(texts))) for _ in range(2))
+    return (
+        f"{len(texts) / cold:,.0f} cold, {len(texts) / warm:,.0f} warm, "
+        f"{len(texts) / (cold + start_up):,.0f} cold with {start_up:.1f} s of start-up"
+    )
 
 
 def speed(data: Path) -> None:
@@ -82,8 +83,7 @@ def speed(data: Path) -> None:
             ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as new,
         ):
             Preparation.fit(name, corpus).save(Path(folder))
-            cold, warm = new.submit(cold_and_warm, data, Path(folder)).result()
-        print(f"clean + {name}: {cold:,.0f} cold, {warm:,.0f} warm")
+            print(f"clean + {name}: {new.submit(timed_passes, data, Path(folder)).result()}")
 
 
 def lemmas(data: Path) -> None:
@@ -119,7 +119,7 @@ def variants(data: Path) -> None:
 
 
 def long_rows(_: Path) -> None:
-    """The slowest rows of a million characters, through cleaning and all preparations. Linear growth is 4x."""
+    """Rows of a million characters, through cleaning and all preparations. Linear growth is 10x."""
     preparations = [Preparation.fit(name, ["ışık"]) for name in PREPARATIONS]
 
     def cost(pattern: str, size: int) -> float:
@@ -127,10 +127,9 @@ def long_rows(_: Path) -> None:
         return seconds(lambda: [each.apply(cleaned) for cleaned in [clean([row])] for each in preparations])
 
     cost("isinma ", 100)  # loads the dictionary
-    timings = sorted(((cost(p, MEGABYTE), cost(p, MEGABYTE // 4), p) for p in HARD_PATTERNS), reverse=True)
-    print(f"{len(timings)} patterns; most growth {max(whole / part for whole, part, _ in timings if whole > 0.1):.1f}x")
-    for whole, quarter, pattern in timings[:5]:
-        print(f"{pattern!r}: {whole:.2f} s, {whole / quarter:.1f}x the time of a quarter of the row")
+    for pattern in HARD_PATTERNS:
+        whole, tenth = cost(pattern, MEGABYTE), cost(pattern, MEGABYTE // 10)
+        print(f"{pattern!r}: {whole:.2f} s, {whole / tenth:.1f}x the time of a tenth of the row", flush=True)
 
 
 SECTIONS = {section.__name__: section for section in (speed, lemmas, restoration, variants, long_rows)}

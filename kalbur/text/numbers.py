@@ -12,6 +12,7 @@ from kalbur.text.cues import ORDER
 from kalbur.text.digit_runs import IBAN_LEAD, PHONE_LEAD, Candidate, Run, Span
 
 _MIN_DIGITS, _MAX_DIGITS = 7, 26
+_AFTER_PLUS = range(10, 14)  # inside a run, only a plus can announce a number
 _GAP = r"[\s.,\-/\\()\[\]_*+|·•\xad\u200b-\u2015\u2060\u2212\ufeff]"
 _RUN = re.compile(rf"\d(?:{_GAP}{{0,5}}+\d){{{_MIN_DIGITS - 1},}}+")
 # Finds at least every run of ASCII digits.
@@ -67,7 +68,8 @@ def _search_run(run: Run) -> Iterator[Span]:
     for first in range(len(run.groups)):
         spans = list(_proven(run, first))
         if not spans and run.may_be_announced(first):
-            numbers = filter(None, (run.candidate(first, size) for size in range(_MIN_DIGITS, _MAX_DIGITS + 1)))
+            sizes = _AFTER_PLUS if first else range(_MIN_DIGITS, _MAX_DIGITS + 1)
+            numbers = filter(None, (run.candidate(first, size) for size in sizes))
             spans = [number.span(kind) for number in numbers if (kind := _announced_kind(number))]
         yield from spans
 

@@ -5,6 +5,8 @@ import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+JAVA_FRAME = re.compile(r"^\t(?:at |\.\.\. ).*\n?", re.MULTILINE)
+
 
 class KalburError(Exception):
     """A failure that is shown as one message, with no traceback."""
@@ -42,4 +44,4 @@ def describe(error: BaseException) -> str:
     from kalbur.text import mask
 
     text = str(error) if isinstance(error, KalburError) else "".join(traceback.format_exception(error))
-    return mask(without_credentials(text))
+    return mask(without_credentials(JAVA_FRAME.sub("", text).rstrip()))

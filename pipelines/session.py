@@ -10,13 +10,14 @@ from kalbur.errors import InputError
 DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
 NEEDED_CLASSES = {"Delta": DELTA_EXTENSION, "Spark NLP": "com.johnsnowlabs.nlp.DocumentAssembler"}
 
-# Results depend on these, so they are not the user's to change.
+# Results and output depend on these, so they are not the user's to change.
 FIXED = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.ansi.enabled": "false",
     "spark.sql.caseSensitive": "false",
     "spark.sql.legacy.timeParserPolicy": "CORRECTED",
     "spark.sql.execution.arrow.pyspark.enabled": "true",
+    "spark.ui.showConsoleProgress": "false",
 }
 DEFAULTS = {
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
@@ -25,7 +26,7 @@ DEFAULTS = {
     "spark.sql.parquet.int96RebaseModeInWrite": "CORRECTED",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
     "spark.databricks.delta.snapshotPartitions": "2",
-    "spark.ui.showConsoleProgress": "false",
+    "spark.sql.codegen.cache.maxEntries": "2000",
 }
 LOCAL_DEFAULTS = {
     "spark.driver.bindAddress": "127.0.0.1",

@@ -1,5 +1,6 @@
 """Files and folders through Hadoop, so that a local path and a URI work alike."""
 
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,9 @@ class Location:
         self.fs: Any = self.path.getFileSystem(spark._jsparkSession.sessionState().newHadoopConf())
 
     def __truediv__(self, name: str) -> "Location":
-        return Location(self.spark, f"{self.uri}/{name}")
+        child = copy(self)  # it is on the same file system, which takes many calls into the JVM to find
+        child.uri, child.path = f"{self.uri}/{name}", self.path.suffix(f"/{name}")
+        return child
 
     @property
     def local_path(self) -> Path | None:

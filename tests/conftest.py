@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -16,6 +18,8 @@ settings.load_profile("seeded")
 def spark():
     from pipelines.session import start_spark
 
+    # On tables this small, the JVM's optimising compiler costs more than it saves.
+    os.environ["SPARK_SUBMIT_OPTS"] = "-XX:TieredStopAtLevel=1"
     session = start_spark()
     yield session
     session.stop()

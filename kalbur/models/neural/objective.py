@@ -10,8 +10,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from kalbur.models.estimator import Examples
-
-Rows = list[list[int]]  # of token numbers
+from kalbur.models.neural.tokens import Rows
 
 
 class Encoded(NamedTuple):

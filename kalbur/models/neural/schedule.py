@@ -34,7 +34,7 @@ class Plan:
         return share * self.settings.layer_rate_divisor**-level
 
     def unfrozen(self, step: int) -> int:
-        """How many levels learn. Gradual unfreezing starts with the head, and has freed all when half the run is over."""
+        """How many levels learn. Gradual unfreezing starts with the head, and has freed all by half-way."""
         if not self.settings.gradual_unfreezing:
             return self.levels
         return min(self.levels, 1 + 2 * step * (self.levels - 1) // self.steps)

@@ -1,7 +1,7 @@
 """Settings of the models that run on torch. docs/neural-models.md describes each key."""
 
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     Field,
@@ -17,6 +17,7 @@ from kalbur.errors import suggest
 from kalbur.models.settings import Settings
 
 Schedule = Literal["linear", "slanted_triangular", "constant"]
+Dropout = Annotated[float, Field(ge=0, lt=1)]
 
 BACKBONES = {
     "berturk": "dbmdz/bert-base-turkish-cased",
@@ -89,3 +90,47 @@ class TransformerSettings(LoopSettings):
     @classmethod
     def _preset(cls, name: str) -> str:
         return BACKBONES.get(name.lower(), name)
+
+
+class RecurrentSettings(LoopSettings):
+    """What `lstm` and `ulmfit` share."""
+
+    vocabulary: int = Field(8000, ge=100)
+    embedding_size: PositiveInt = 128
+    units: PositiveInt = 128
+    layers: PositiveInt = 1
+    pooling: Literal["concat", "last"] = "concat"
+    spatial_dropout: Dropout = 0.5
+    token_dropout: Dropout = 0.3
+    head_dropout: Dropout = 0.5
+
+
+class LstmSettings(RecurrentSettings):
+    PAPERS = {  # noqa: RUF012
+        "municipal": {
+            "units": 100,
+            "pooling": "last",
+            "spatial_dropout": 0.2,
+            "token_dropout": 0.0,
+            "head_dropout": 0.0,
+            "learning_rate": 1e-3,
+            "weight_decay": 0.0,
+            "schedule": "constant",
+            "warmup_steps": 0,
+            "batch_size": 64,
+            "epochs": 10,
+        }
+    }
+
+    learning_rate: PositiveFloat = 8e-3
+
+
+class UlmfitSettings(RecurrentSettings):
+    units: PositiveInt = 192
+    learning_rate: PositiveFloat = 1e-2
+    schedule: Schedule = "slanted_triangular"
+    layer_rate_divisor: float = Field(2.6, ge=1)
+    gradual_unfreezing: bool = True
+    pretraining_epochs: NonNegativeInt | None = None  # None: 1 to 10, more for little text
+    adaptation_epochs: NonNegativeInt = 2
+    pretraining_rate: PositiveFloat = 8e-3

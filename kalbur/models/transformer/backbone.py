@@ -1,19 +1,15 @@
 """Opens Hugging Face networks and tokenizers. No code that a folder holds or names is ever run."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import torch
-from tokenizers import Tokenizer
 from torch import nn
 from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
-from kalbur.models.neural.objective import Rows
+from kalbur.models.neural.tokens import Tokens
 from kalbur.text import lower
 
-CHARACTERS_PER_TOKEN = 20  # far above any real text: what lies beyond would be tokenized only to be cut off
 _CAPITALIZED = re.compile("[A-Z][a-z]")
 
 
@@ -43,32 +39,20 @@ def _open(source: str, labels: list[str], **options: bool) -> Any:
     )
 
 
-class BackboneTokenizer:
-    """A backbone's tokenizer, with a length limit and Turkish lower-casing."""
+class BackboneTokenizer(Tokens):
+    """A backbone's own tokenizer, with Turkish lower-casing if it is uncased."""
 
     def __init__(self, source: str, max_tokens: int) -> None:
         self.pretrained: Any = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
         if not hasattr(self.pretrained, "backend_tokenizer"):
             raise ValueError("its tokenizer has no form that the tokenizers library can run")
-        self.max_tokens = max_tokens
-        self.core: Tokenizer = self.pretrained.backend_tokenizer
+        super().__init__(self.pretrained.backend_tokenizer, max_tokens, self.pretrained.unk_token_id)
         if self.core.get_vocab_size() <= len(self.pretrained.all_special_ids):
             raise ValueError("it has no tokenizer files")
-        self.core.enable_truncation(max_tokens)
-        self.core.no_padding()
-        self.core.encode_special_tokens = True  # "[SEP]" or "<pad>" in a customer's text is text
         self.uncased = self.core.encode("Ab").ids == self.core.encode("ab").ids or not self._has_capitals()
-        marks = {self.pretrained.unk_token_id, self.core.token_to_id("▁"), *self.core.encode("").ids}
-        self.empty_tokens = marks - {None}
 
-    def encode(self, texts: Sequence[str]) -> Rows:
-        heads = [text[: self.max_tokens * CHARACTERS_PER_TOKEN] for text in texts]
-        if self.uncased:  # their own lower-casing gets İ and I wrong
-            heads = [lower(head) for head in heads]
-        return [encoding.ids or [0] for encoding in self.core.encode_batch_fast(heads)]
-
-    def known(self, rows: Rows) -> np.ndarray:
-        return np.array([not self.empty_tokens.issuperset(row) for row in rows], bool)
+    def adapt(self, text: str) -> str:
+        return lower(text) if self.uncased else text  # their own lower-casing gets İ and I wrong
 
     def _has_capitals(self) -> bool:
         """Some vocabularies were learned from lower-cased text, though their tokenizer leaves case alone."""

@@ -29,10 +29,7 @@ def levels_of(network: Any) -> Levels:
     layers = max(stacks, key=len) if stacks else [network.base_model]
     level_of = {weight: len(layers) - number for number, layer in enumerate(layers) for weight in layer.parameters()}
     levels: Levels = [[] for _ in range(len(layers) + 2)]
-    outside = len(layers) + 1  # what is declared before the layers lies under them, and the rest above
-    for weight in network.parameters():
-        if weight in level_of:
-            outside = 0
+    for name, weight in network.named_parameters():
         if weight.requires_grad:
-            levels[level_of.get(weight, outside)].append(weight)
+            levels[level_of.get(weight, -1 if "embed" in name else 0)].append(weight)
     return [level for level in levels if level]

@@ -80,8 +80,9 @@ def paper(options: argparse.Namespace) -> None:
     for preparation, table in (("raw", rows), ("full", rows), ("full", merged)):
         trained, seconds = timed(train_model, Candidate.of("linear", preparation), table)
         predicted = trained.classifier.predict(test.text.tolist()).label.map(department)
+        accuracy = trained.evaluations["test"].summary["accuracy"]
         print(
-            f"{preparation}, {table.label.nunique()} labels: accuracy {trained.evaluations['test'].summary['accuracy']:.1%}, "
+            f"{preparation}, {table.label.nunique()} labels: accuracy {accuracy:.1%}, "
             f"right department {(predicted.to_numpy() == test.department).mean():.1%}, {seconds:.1f} s"
         )
 
@@ -194,17 +195,23 @@ def augmentation(options: argparse.Namespace) -> None:
     compare(options.data, methods, ("municipal", "movies", "fsmtsa"), seeds=3)
 
 
-def neural(options: argparse.Namespace) -> None:
-    masked = AugmentSettings(synonyms_model=options.synonyms_model)
-    compare(options.data, {"masked_synonyms": masked}, ("municipal", "movies", "fsmtsa"), seeds=1)
-    methods = {"generation": AugmentSettings(generation_model=options.generation_model, max_rows=200, max_tokens=48)}
+def masked(options: argparse.Namespace) -> None:
+    settings = AugmentSettings(synonyms_model=options.synonyms_model)
+    compare(options.data, {"masked_synonyms": settings}, ("fsmtsa",), seeds=1)
+
+
+def generation(options: argparse.Namespace) -> None:
+    methods = {"generation": AugmentSettings(generation_model=options.generation_model, max_rows=128, max_tokens=48)}
     if options.translation_models:
         there, back = options.translation_models
         methods["back_translation"] = AugmentSettings(translation_model=there, back_translation_model=back)
     compare(options.data, methods, ("fsmtsa",), seeds=1)
 
 
-SECTIONS = {section.__name__: section for section in (scale, consolidation, paper, leak, flips, augmentation, neural)}
+SECTIONS = {
+    section.__name__: section
+    for section in (scale, consolidation, paper, leak, flips, augmentation, masked, generation)
+}
 
 
 def main() -> None:

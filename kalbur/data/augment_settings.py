@@ -23,9 +23,9 @@ class AugmentSettings(BaseModel):
 
     copies: PositiveInt = 1  # tries for each train row and method
     max_rows: PositiveInt = 10_000  # tries for each method; the smallest labels are served first
-    word_rate: float = Field(0.15, gt=0, le=1)  # the share of words that get a typo or a synonym
-    max_tokens: int = Field(128, ge=8)  # for what a model translates or writes
-    seed: int = Field(0, ge=0)
+    word_rate: float = Field(default=0.15, gt=0, le=1)  # the share of words that get a typo or a synonym
+    max_tokens: int = Field(default=128, ge=8)  # for what a model translates or writes
+    seed: int = Field(default=0, ge=0)
 
     @field_validator("generation_prompt")
     @classmethod

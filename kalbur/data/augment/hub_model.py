@@ -17,13 +17,16 @@ class HubModel:
         import transformers
 
         silence_transformers()
+        on_gpu = torch.cuda.is_available()
+        has_bf16 = torch.cuda.is_bf16_supported() if on_gpu else torch.cpu._is_avx512_bf16_supported()
         with loading(name):
             config = transformers.AutoConfig.from_pretrained(name)
             self.continues = not (masked or config.is_encoder_decoder)
             writer = transformers.AutoModelForCausalLM if self.continues else transformers.AutoModelForSeq2SeqLM
-            network = (transformers.AutoModelForMaskedLM if masked else writer).from_pretrained(name)
+            kind = transformers.AutoModelForMaskedLM if masked else writer
+            network = kind.from_pretrained(name, dtype=torch.bfloat16 if has_bf16 else torch.float32)
             self.tokenizer = _load_tokenizer(name, "left" if self.continues else "right")
-        self.network = network.to("cuda" if torch.cuda.is_available() else "cpu").eval().requires_grad_(False)
+        self.network = network.to("cuda" if on_gpu else "cpu").eval().requires_grad_(False)
         self.batch_rows = _MASKED_BATCH_ROWS if masked else _BATCH_ROWS
         self.positions = min(getattr(config, "max_position_embeddings", 512), self.tokenizer.model_max_length)
 

@@ -15,8 +15,10 @@ from sklearn.svm import LinearSVC
 from kalbur.models.features import row_frequency
 from kalbur.models.selection import largest
 
-MAX_RIVALS = 600_000  # rows of other classes that are solved against, summed over the classes
-MIN_RIVALS = 1_000  # but each class gets this many
+# Rivals are the rows of other classes that a class is solved against.
+SHARED_RIVALS = 300_000  # divided among the classes
+MIN_RIVALS = 600  # the least that a class gets of those
+RIVALS_PER_MEMBER = 2  # further ones; without them a large class would claim the rows that it never met
 MAX_WEIGHTS = 24_000_000  # summed over the classes
 _TELLING_WORDS = 1_000
 
@@ -59,7 +61,9 @@ class Problem:
 
     def _planes(self, count: int, variant: Variant) -> Iterator[tuple[sparse.csr_matrix, float]]:
         for number in range(count):
-            weights, bias = self._plane(self.classes == number, variant, max(MIN_RIVALS, MAX_RIVALS // count))
+            member = self.classes == number
+            rivals = max(MIN_RIVALS, SHARED_RIVALS // count) + RIVALS_PER_MEMBER * int(member.sum())
+            weights, bias = self._plane(member, variant, rivals)
             used = np.flatnonzero(weights)
             kept = used[largest(np.abs(weights[used]), MAX_WEIGHTS // count)]
             yield sparse.csr_matrix((weights[kept], kept, [0, len(kept)]), (1, len(weights)), np.float32), bias

@@ -3,7 +3,10 @@
 import json
 import logging
 import math
+import re
 import shutil
+import tomllib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +17,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from transformers import AutoModel, AutoModelForSequenceClassification, PreTrainedTokenizerFast
 
 from kalbur.errors import InputError
+from kalbur.models.kinds import MODELS
 from kalbur.models.neural import checkpoints, device
 from kalbur.models.neural.loop import Trainer
 from kalbur.models.neural.objective import Classification, Validation
@@ -113,6 +117,13 @@ def test_frozen_embeddings_stay_as_they_were(backbone):
 def test_schedules(settings, shares):
     plan = Plan(LoopSettings(epochs=10, batch_size=10, **settings), rows=100, levels=3)
     assert {step: plan.rate_share(step) for step in shares} == pytest.approx(shares)
+
+
+@pytest.mark.parametrize(
+    ("rows", "unfreezing", "epochs"), [(100, False, 10), (4800, False, 5), (8000, True, 6), (10**6, True, 3)]
+)
+def test_a_smaller_table_gets_more_epochs(rows, unfreezing, epochs):
+    assert Plan(LoopSettings(gradual_unfreezing=unfreezing), rows, levels=3).epochs == epochs
 
 
 def test_batches_hold_each_row_once_beside_rows_of_its_length():
@@ -313,3 +324,16 @@ def test_own_keys_win_over_a_papers():
     assert TransformerSettings(**settings.model_dump(mode="json")).model_dump() == settings.model_dump()
     with pytest.raises(ValidationError, match="Did you mean 'kavi'"):
         TransformerSettings(paper="kavy")
+
+
+def test_the_docs_show_each_papers_settings_and_each_preset():
+    page = (Path(__file__).parents[2] / "docs/neural-models.md").read_text(encoding="utf-8")
+    blocks = [tomllib.loads(block) for block in re.findall(r"(?s)```toml\n(.*?)```", page) if "paper =" in block]
+    shown = {
+        (model, table.pop("paper")): table
+        for block in blocks
+        for model, table in block["tasks"]["reviews"]["training"].items()
+    }
+    papers = {model: getattr(kind.settings, "PAPERS", {}) for model, kind in MODELS.items() if kind.neural}
+    assert shown == {(model, paper): keys for model in papers for paper, keys in papers[model].items()}
+    assert all(f"| `{preset}` | `{name}` |" in page for preset, name in BACKBONES.items())

@@ -17,7 +17,8 @@ class Plan:
     def __init__(self, settings: LoopSettings, rows: int, levels: int) -> None:
         self.settings, self.levels = settings, levels
         self.steps_per_epoch = math.ceil(rows / settings.batch_size)
-        self.epochs = settings.epochs or min(10, max(3, round(ENOUGH_STEPS / self.steps_per_epoch)))
+        enough = ENOUGH_STEPS * (2 if settings.gradual_unfreezing else 1)  # unfreezing takes half the run
+        self.epochs = settings.epochs or min(10, max(3, round(enough / self.steps_per_epoch)))
         self.steps = self.epochs * self.steps_per_epoch
         self.warmup = self.steps // 10 if settings.warmup_steps is None else settings.warmup_steps
 

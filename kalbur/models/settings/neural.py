@@ -127,7 +127,7 @@ class LstmSettings(RecurrentSettings):
 
 class UlmfitSettings(RecurrentSettings):
     units: PositiveInt = 192
-    learning_rate: PositiveFloat = 1e-2
+    learning_rate: PositiveFloat = 4e-2
     schedule: Schedule = "slanted_triangular"
     layer_rate_divisor: float = Field(2.6, ge=1)
     gradual_unfreezing: bool = True

@@ -1,4 +1,4 @@
-"""Measure text cleaning and preparation: python benchmarks/text.py DATA_FOLDER [SECTION ...]
+"""Measure text cleaning and preparation: python -m benchmarks.text DATA_FOLDER [SECTION ...]
 
 Times are process CPU time on one core.
 """

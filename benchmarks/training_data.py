@@ -1,4 +1,4 @@
-"""Measure the training-data tools: python benchmarks/training_data.py DATA_FOLDER [SECTION ...]
+"""Measure the training-data tools: python -m benchmarks.training_data DATA_FOLDER [SECTION ...]
 
 Times are process CPU time on one core. Only `paper` and `leak` read test rows.
 """

@@ -35,7 +35,7 @@ PreparationName = Annotated[str, _one_of(dict(PREPARATIONS), "preparation")]
 
 
 class Gate(Settings):
-    min_rows: int = Field(200, ge=1)
+    min_rows: int = Field(default=200, ge=1)
     max_quarantined: Share = 0.2
     max_copies: Share = 0.5
     min_snapshot: Share = 0.5

@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+URI = re.compile(r"(?<=://)(?:[^\s:/@]*:(?P<password>\S*)@)?(?P<place>[^\s?]*)(?:\?\w+=\S*)?")
 JAVA_FRAME = re.compile(r"^\t(?:at |\.\.\. ).*\n?", re.MULTILINE)
 
 
@@ -35,8 +36,12 @@ def suggest(wrong: str, choices: Iterable[str]) -> str:
 
 
 def without_credentials(text: str) -> str:
-    """Drop the user name, password and query of every URI in the text."""
-    return re.sub(r"(?<=://)(?:[^\s:/@]*:\S*@)?([^\s?]*)(?:\?\S*)?", r"\1", text)
+    """Drop the user name, password and query of every URI in the text, and each password wherever else it stands."""
+    passwords = {found["password"] for found in URI.finditer(text) if found["password"]}
+    text = URI.sub(r"\g<place>", text)
+    for password in passwords:
+        text = text.replace(password, "***")
+    return text
 
 
 def describe(error: BaseException) -> str:

@@ -7,8 +7,8 @@ from pyspark.sql import functions as F
 
 from expectations.rules import is_too_long
 from kalbur.config import Task
+from pipelines.names import named, quoted
 from pipelines.rows import is_text_column, kept_names, kept_struct
-from pipelines.warehouse import quoted
 from udfs.text import cleaned
 
 TRACKED = ["change", "id", "text_hash", "row_hash", "source_updated_at"]
@@ -35,7 +35,7 @@ def left_behind(plan: DataFrame, classified: DataFrame, task: Task) -> DataFrame
     rows = classified.join(plan.where(F.col("change").isNotNull()).select("id"), "id", "left_anti")
     if task.mode == "snapshot":
         rows = rows.join(plan.select("id"), "id", "left_semi")
-    kept = kept_struct([F.col(quoted(name)) for name in sorted(kept_names(task).values())])
+    kept = kept_struct([named(name) for name in sorted(kept_names(task).values())])
     return rows.select(F.lit("score").alias("change"), *TRACKED[1:], kept, "text")
 
 

@@ -7,12 +7,13 @@ from functools import partial, reduce
 from pathlib import Path
 
 from pyspark import Accumulator
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
 from expectations import gate
 from kalbur.config import Task
 from kalbur.errors import InputError
+from kalbur.models.kinds import MODELS
 from pipelines import changes, registry
 from pipelines.levels import second_level
 from pipelines.outputs import Outputs
@@ -28,12 +29,14 @@ from udfs.scoring import scoring_udf
 
 log = logging.getLogger(__name__)
 
-ROWS_PER_TASK = 10_000
+ROWS_PER_TASK, NEURAL_ROWS_PER_TASK, FEWEST_ROWS_PER_TASK = 10_000, 2_500, 100
+MAX_TASKS_PER_CORE = 100
 
 
 def classify(warehouse: Warehouse, folder: Path, name: str, task: Task, rescore: bool = False) -> Run:
     with recorded_run(warehouse, name, "classify") as run:
-        run.facts["model_id"] = registry.find_model(warehouse, name).model_id
+        model = registry.find_model(warehouse, name)
+        run.facts["model_id"] = model.model_id
         log.info("%s: reading the source", name)
         if task.when:
             source, task = second_level(warehouse, task, task.when)
@@ -41,13 +44,13 @@ def classify(warehouse: Warehouse, folder: Path, name: str, task: Task, rescore:
             source = read_source(
                 warehouse.spark, task.source, folder, source_columns(task), task.where, dates=task.updated_at
             )
-        salt = warehouse.salt(may_create=rescore or not warehouse.has(f"{name}_classified"))
+        salt = warehouse.salt(name, may_create=rescore or not warehouse.has(f"{name}_classified"))
         rows = normalise(source, task, salt)
         outputs = Outputs(warehouse, name, task, rows.schema)
         published, quarantine = outputs.read(outputs.classified), outputs.read(outputs.quarantine)
         plan = plan_rows(settle(rows, bool(task.id)), published, quarantine, rescore=rescore, dated=outputs.same_dates)
         try:
-            night = Night(run, task, outputs, plan.persist(), count_rows(plan), rescore)
+            night = Night(run, task, model, outputs, plan.persist(), count_rows(plan), rescore)
             night.check(gate.schema_suite(source.schema, task.text, task.id))
             night.publish()
         finally:
@@ -60,6 +63,7 @@ def classify(warehouse: Warehouse, folder: Path, name: str, task: Task, rescore:
 class Night:
     run: Run
     task: Task
+    model: Row
     outputs: Outputs
     plan: DataFrame
     counts: Counts
@@ -102,7 +106,7 @@ class Night:
         progress = spark.sparkContext.accumulator(0)
         blank = spark.range(1).limit(0).select(*(F.lit("").alias(name) for name in ("change", "device")))
         union = reduce(partial(DataFrame.unionByName, allowMissingColumns=True), self._changes(progress), blank)
-        stamp = {"run_id": F.lit(self.run.id), "model_id": F.lit(self.run.facts["model_id"])}
+        stamp = {"run_id": F.lit(self.run.id), "model_id": F.lit(self.model.model_id)}
         union = union.withColumns(stamp | {"classified_at": started, "quarantined_at": started})
         staging = (self.run.warehouse.root / "_staging" / self.run.task).uri
         with reporting(self.run.task, progress, self.counts.classified):
@@ -125,20 +129,15 @@ class Night:
         return parts
 
     def _scored(self, progress: Accumulator[int]) -> DataFrame:
-        context, model_id, total = (
-            self.plan.sparkSession.sparkContext,
-            self.run.facts["model_id"],
-            self.counts.classified,
-        )
-        rows = changes.to_score(self.plan, self.task)
+        context, model_id = self.plan.sparkSession.sparkContext, self.model.model_id
+        rows, total = changes.to_score(self.plan, self.task), self.counts.classified
         if self.rescore:
             stored = changes.left_behind(self.plan, self.outputs.read(self.outputs.classified), self.task)
             rows, total = rows.unionByName(stored), total + stored.count()
-        log.info(f"{self.run.task}: scoring {total:,} rows with {model_id}")
+        log.info(f"{self.run.task}: {total:,} to score, with {model_id}")
         registry.ship(self.run.warehouse, model_id)
-        rounds = min(max(1, math.ceil(total / ROWS_PER_TASK / context.defaultParallelism)), 100)
-        partitions = min(rounds * context.defaultParallelism, total // 100 + 1)
-        return changes.scored(rows, scoring_udf(model_id, is_local(context.master), progress), partitions)
+        partitions = _partitions(total, context.defaultParallelism, MODELS[self.model.model].neural)
+        return changes.scored(rows, scoring_udf(model_id, is_local(str(context.master)), progress), partitions)
 
     def _write_terms(self, staged: DataFrame, total: int) -> None:
         if self.task.terms_rows:
@@ -148,3 +147,9 @@ class Night:
     def _reasons(self) -> str:
         reasons = self.plan.where(F.col("outcome") == "quarantined").groupBy("reason").count().orderBy("reason")
         return "\n".join(f"  {count:,} rows: {reason}" for reason, count in reasons.collect())
+
+
+def _partitions(rows: int, cores: int, neural: bool) -> int:
+    """The same number of tasks for each core, short enough to show progress and to be cheap to retry."""
+    each = math.ceil(rows / cores / (NEURAL_ROWS_PER_TASK if neural else ROWS_PER_TASK))
+    return max(1, min(cores * min(each, MAX_TASKS_PER_CORE), rows // FEWEST_ROWS_PER_TASK))

@@ -64,12 +64,25 @@ class Contest:
 
     def hold(self, training: Training) -> list[Trained | Failure]:
         """One result for each entry of the line-up, then the ensemble's if it is asked for."""
-        winners = [self._search(entry) for entry in lineup(training)]
-        log.info("%s: training %s", self.task, ", ".join(map(str, winners)))
-        results = self._spread([Fit(candidate, train_model) for candidate in winners], tell=True)
+        entries, refused = self._admit(lineup(training))
+        winners = [self._search(entry) for entry in entries]
+        log.info("%s: training %s", self.task, ", ".join(map(str, winners)) or "nothing")
+        results = self._spread([Fit(candidate, train_model) for candidate in winners], tell=True) + refused
         if training.folds:
             results = [self._cross_validated(r, training.folds) if isinstance(r, Trained) else r for r in results]
         return [*results, self._ensemble(results)] if "ensemble" in training.models else results
+
+    def _admit(self, entries: list[list[Candidate]]) -> tuple[list[list[Candidate]], list[Failure]]:
+        """Turn away the models that cannot fit a table of this size, before any other keeps the user waiting."""
+        admitted, refused = [], []
+        for entry in entries:
+            try:
+                entry[0].check_size(int(self.rows.split.eq("train").sum()), self.rows.label.nunique())
+                admitted.append(entry)
+            except InputError as error:
+                log.warning("%s: %s", self.task, error)
+                refused.append(Failure(entry[0], error))
+        return admitted, refused
 
     def _search(self, entry: list[Candidate]) -> Candidate:
         if len(entry) == 1:
@@ -116,7 +129,7 @@ class Contest:
                 except Exception as error:
                     result = _failure(fit.candidate, error)
             if tell:
-                ending = "failed" if isinstance(result, Failure) else "done"
+                ending = f"failed: {result.error}" if isinstance(result, Failure) else "done"
                 log.info("%s: %s %s", self.task, fit.candidate, ending)
             return result
 

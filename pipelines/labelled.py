@@ -13,10 +13,10 @@ from kalbur.config import Task, Training
 from kalbur.data.labels import Vote, apply_mapping, read_mapping, vote
 from kalbur.errors import InputError
 from kalbur.text import clean, mask
+from pipelines.names import named
 from pipelines.rows import is_text_column, joined_text
 from pipelines.sources import read_source
 from pipelines.terms import sample
-from pipelines.warehouse import quoted
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ def read_labelled(spark: SparkSession, folder: Path, task: Task) -> Labelled:
         _as_text(source, training.split).alias("split"),
         _as_text(source, next(iter(ids), None)).alias("id"),
     ]
-    table = source.select(*columns).limit(MAX_LABELLED_ROWS + 1).toPandas()
+    table: pd.DataFrame = source.select(*columns).limit(MAX_LABELLED_ROWS + 1).toPandas()
     if len(table) > MAX_LABELLED_ROWS:
         raise InputError(f"Training takes {MAX_LABELLED_ROWS:,} rows at most. Narrow the table with `where`.")
     table["text"] = clean(table.text.fillna("").tolist())
@@ -72,7 +72,7 @@ def read_unlabelled(spark: SparkSession, folder: Path, task: Task) -> list[str]:
     texts = read_source(spark, source, folder, task.text).select(_usable_text(task)).dropna()
     if (total := texts.count()) > MAX_UNLABELLED_ROWS:
         log.info(f"using a sample of {MAX_UNLABELLED_ROWS:,} of the {total:,} unlabelled rows")
-    return sorted(clean(sample(texts, total, MAX_UNLABELLED_ROWS).toPandas().text.tolist()))
+    return sorted(clean([row.text for row in sample(texts, total, MAX_UNLABELLED_ROWS).collect()]))
 
 
 def _usable_text(task: Task) -> Column:
@@ -84,7 +84,7 @@ def _as_text(source: DataFrame, name: str | None) -> Column:
     """A column as strings. Whole numbers that a table holds as floats, to make room for NaN, lose their '.0'."""
     if name is None or name not in source.columns:
         return F.lit(None).cast("string")
-    value = F.col(quoted(name))
+    value = named(name)
     if source.schema[name].dataType.typeName() in ("float", "double"):
         return F.when(~F.isnan(value), F.regexp_replace(value.cast("string"), r"\.0$", ""))
     return value.cast("string")

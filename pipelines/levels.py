@@ -14,8 +14,9 @@ from kalbur.models.classifier import Classifier
 from pipelines import registry
 from pipelines.dataset import split_rows
 from pipelines.labelled import read_labelled
+from pipelines.names import named
 from pipelines.rows import kept_names
-from pipelines.warehouse import Warehouse, quoted
+from pipelines.warehouse import Warehouse
 
 
 def first_model(warehouse: Warehouse, when: When) -> Row:
@@ -35,9 +36,7 @@ def second_level(warehouse: Warehouse, task: Task, when: When) -> tuple[DataFram
     first = warehouse.read(table) if warehouse.has(table) else None
     if first is None or {name.lower() for name in kept} - {name.lower() for name in first.columns}:
         raise InputError(f"Its first level has not run with these settings. Classify {when.task} first.")
-    source = first.where(F.col("label") == when.label).select(
-        "id", "text", *(F.col(quoted(name)).alias(name) for name in kept)
-    )
+    source = first.where(F.col("label") == when.label).select("id", "text", *(named(name).alias(name) for name in kept))
     settings = {"id": "id", "text": ["text"], "keep": kept, "updated_at": None, "mode": "snapshot"}
     return source, task.model_copy(update=settings | {"gate": task.gate.model_copy(update={"min_snapshot": 0})})
 

@@ -12,7 +12,9 @@ from pyspark.sql.types import StructType
 from kalbur.config import Task
 from kalbur.errors import InputError
 from pipelines import schemas
-from pipelines.warehouse import Warehouse, conform, quoted
+from pipelines.names import quoted
+from pipelines.sources.columns import key
+from pipelines.warehouse import Warehouse, conform
 
 PUBLISHED = {"score", "refresh", "withdraw", "delete"}
 REFRESHED = ["row_hash", "source_updated_at"]
@@ -31,7 +33,7 @@ class Outputs:
             self.quarantine: schemas.quarantine(rows["id"].dataType),
         }
         self.properties = {
-            "kalbur.id": "source" if task.id else "derived",
+            "kalbur.id": quote(key(task.id or "")),
             "kalbur.updated_at": quote(task.updated_at or ""),
         }
         self.existing = {table: warehouse.read(table) for table in self.schemas if warehouse.has(table)}
@@ -57,7 +59,10 @@ class Outputs:
     def _check_fit(self) -> None:
         start_again = f"or start again under a new task name, which leaves {self.classified} as it is"
         if self.stored_properties.get("kalbur.id") != self.properties["kalbur.id"]:
-            raise InputError(f"{self.classified} was written with another `id` setting. Set it back, {start_again}.")
+            raise InputError(
+                f"{self.classified} was written with another `id` setting. Set it back, {start_again}. "
+                f"If the column was only renamed, give this to `kalbur sql`: {self._setting('kalbur.id')}"
+            )
         for table, frame in self.existing.items():
             stored = {field.name.lower(): field.dataType.simpleString() for field in frame.schema}
             for field in self.schemas[table]:
@@ -82,7 +87,8 @@ class Outputs:
         if "release" in kinds:
             releases = changes.where(F.col("change") == "release").select("row_key")
             self._merge(self.quarantine, releases, "row_key").whenMatchedDelete().execute()
-        self._remember_date_column()
+        if self.properties["kalbur.updated_at"] != self.stored_properties["kalbur.updated_at"]:
+            self.warehouse.spark.sql(self._setting("kalbur.updated_at"))
 
     def prepare(self) -> None:
         """Create the tables, or add newly kept columns."""
@@ -108,13 +114,13 @@ class Outputs:
             merge = merge.whenNotMatchedInsert(change == "score", whole)
         merge.execute()
 
-    def _merge(self, table: str, rows: DataFrame, key: str) -> DeltaMergeBuilder:
-        return self.warehouse.delta(table).alias("old").merge(rows.alias("new"), f"old.{key} = new.{key}")
+    def _merge(self, table: str, rows: DataFrame, on: str) -> DeltaMergeBuilder:
+        return self.warehouse.delta(table).alias("old").merge(rows.alias("new"), f"old.{on} = new.{on}")
 
-    def _remember_date_column(self) -> None:
-        if (column := self.properties["kalbur.updated_at"]) != self.stored_properties["kalbur.updated_at"]:
-            table = self.warehouse.sql_name(self.classified)
-            self.warehouse.spark.sql(f"ALTER TABLE {table} SET TBLPROPERTIES ('kalbur.updated_at' = '{column}')")
+    def _setting(self, name: str) -> str:
+        """The statement that stores a property. Its value is percent-encoded, so it holds no quote."""
+        table = self.warehouse.sql_name(self.classified)
+        return f"ALTER TABLE {table} SET TBLPROPERTIES ('{name}' = '{self.properties[name]}')"
 
 
 def _from_new(columns: list[str]) -> dict:

@@ -75,11 +75,12 @@ def fetched(warehouse: Warehouse, model_id: str) -> Iterator[Path]:
 def ship(warehouse: Warehouse, model_id: str) -> None:
     """Have Spark copy the model to every executor, where it unpacks under the model's id."""
     context = warehouse.spark.sparkContext
-    if any(archive.endswith(f"#{model_id}") for archive in context.listArchives):
-        return
-    archive = Path(mkdtemp(prefix="kalbur-")) / f"{model_id}.zip"
-    atexit.register(shutil.rmtree, archive.parent, ignore_errors=True)  # executors that join later still fetch it
-    with fetched(warehouse, model_id) as folder, ZipFile(archive, "w") as bundle:
-        for file in folder.rglob("*"):
-            bundle.write(file, file.relative_to(folder))
+    with fetched(warehouse, model_id) as folder:
+        if any(archive.endswith(f"#{model_id}") for archive in context.listArchives):
+            return
+        archive = Path(mkdtemp(prefix="kalbur-")) / f"{model_id}.zip"
+        atexit.register(shutil.rmtree, archive.parent, ignore_errors=True)  # executors that join later still fetch it
+        with ZipFile(archive, "w") as bundle:
+            for file in folder.rglob("*"):
+                bundle.write(file, file.relative_to(folder))
     context.addArchive(f"{archive.as_uri()}#{model_id}")

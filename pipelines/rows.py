@@ -10,10 +10,10 @@ from pyspark.sql.types import DataType, IntegralType, LongType, StringType, Stru
 from expectations.rules import is_blank, row_reason
 from kalbur.config import Task
 from kalbur.errors import InputError
-from kalbur.text import fold, lower
 from pipelines import schemas
+from pipelines.names import named
 from pipelines.sources import parse_timestamp
-from pipelines.warehouse import quoted
+from pipelines.sources.columns import key
 
 TAKEN = set(schemas.classified(StringType(), []).names)
 EXACT_JSON = {"timestampFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSS"}
@@ -25,12 +25,12 @@ def source_columns(task: Task) -> list[str]:
 
 def joined_text(columns: list[str]) -> Column:
     """The text columns, one to a line. Decoding replaces bytes that are not UTF-8, which Arrow would refuse."""
-    joined = F.concat_ws("\n", *(F.col(quoted(name)).cast("string") for name in columns))
+    joined = F.concat_ws("\n", *(named(name).cast("string") for name in columns))
     return F.decode(joined.cast("binary"), "UTF-8")
 
 
 def is_text_column(task: Task, name: str) -> bool:
-    return fold(lower(name.strip())) in {fold(lower(text.strip())) for text in task.text}
+    return key(name) in map(key, task.text)
 
 
 def kept_names(task: Task) -> dict[str, str]:
@@ -62,7 +62,7 @@ def normalise(source: DataFrame, task: Task, salt: str) -> DataFrame:
     """Columns `id`, `text`, `kept` (a struct), `source_updated_at`, `unreadable_date`, `text_hash` and `row_hash`."""
 
     def stored(name: str) -> Column:
-        return F.col(quoted(name)).cast(_stored_type(source.schema[name].dataType))
+        return named(name).cast(_stored_type(source.schema[name].dataType))
 
     def salted(value: Column) -> Column:
         return F.sha2(F.concat(F.lit(salt), value), 256).substr(1, 32)
@@ -74,7 +74,7 @@ def normalise(source: DataFrame, task: Task, salt: str) -> DataFrame:
     updated, unreadable = F.lit(None).cast("timestamp"), F.lit(False)
     if task.updated_at:
         updated = parse_timestamp(source, task.updated_at)
-        unreadable = updated.isNull() & ~is_blank(F.col(quoted(task.updated_at)))
+        unreadable = updated.isNull() & ~is_blank(named(task.updated_at))
     kept = [stored(name).alias(output) for name, output in sorted(kept_names(task).items(), key=lambda pair: pair[1])]
     rows = source.select(
         F.when(~missing, identity).alias("id"),

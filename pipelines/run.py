@@ -60,9 +60,9 @@ def recorded_run(warehouse: Warehouse, task: str, job: str) -> Iterator[Run]:
 
         try:
             yield run
+            warehouse.register()
         except Exception as error:
             with suppress(Exception):  # the first failure is the one to report
                 record("gate_failed" if isinstance(error, GateError) else "failed", describe(error))
             raise
         record("succeeded")
-        warehouse.register()

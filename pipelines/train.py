@@ -58,4 +58,4 @@ def _augmented(run: Run, task: Task, rows: pd.DataFrame) -> pd.DataFrame:
     if len(generated := grown[grown.origin != "source"]):
         log.info(f"{run.task}: {len(generated):,} generated rows join the train rows")
         run.write("augmented_rows", generated.assign(parent_text=generated.parent.map(rows.text)))
-    return grown.assign(group=grown.group.fillna(-1 - grown.index.to_series()))  # a row with no parent stands alone
+    return grown

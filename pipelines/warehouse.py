@@ -15,20 +15,17 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
 from kalbur.errors import InputError
+from pipelines.names import named, quoted
 from pipelines.schemas import SHARED
 from pipelines.storage import Location
 
 log = logging.getLogger(__name__)
 
 
-def quoted(name: str) -> str:
-    return "`" + name.replace("`", "``") + "`"
-
-
 def conform(frame: DataFrame, schema: StructType) -> DataFrame:
     """Exactly the schema's columns, with its types and comments. What the frame lacks is null."""
     present = {name.lower() for name in frame.columns}
-    values = [F.col(quoted(name)) if name.lower() in present else F.lit(None) for name in schema.names]
+    values = [named(name) if name.lower() in present else F.lit(None) for name in schema.names]
     pairs = zip(values, schema.fields, strict=True)
     return frame.select(
         *(value.cast(field.dataType).alias(field.name, metadata=field.metadata) for value, field in pairs)
@@ -80,6 +77,8 @@ class Warehouse:
         if not self.catalog_schema:
             return
         self.spark.sql(f"CREATE SCHEMA IF NOT EXISTS {self.catalog_schema}")
+        if not self.has("runs"):  # its first row comes only after this
+            self.create("runs", SHARED["runs"], {})
         for name in self.tables():
             if not self.spark.catalog.tableExists(f"{self.catalog_schema}.{name}"):
                 self.spark.catalog.createTable(f"{self.catalog_schema}.{name}", (self.root / name).uri, "delta")
@@ -105,18 +104,17 @@ class Warehouse:
         finally:
             lock.release()
 
-    def salt(self, may_create: bool) -> str:
-        """The secret behind every stored hash. Without it, a masked number could be found again by trial."""
-        secret = self.root / "_secret" / "salt"
-        with self.lock("_secret"):
-            if not secret.exists():
-                if not may_create:
-                    raise InputError(
-                        "The warehouse has lost _secret/salt, without which edited rows cannot be told from unchanged "
-                        "ones. Restore it, or run with --rescore to make a new one and score every row again."
-                    )
-                with TemporaryDirectory() as folder:
-                    (Path(folder) / "salt").write_text(secrets.token_hex(16))
-                    (self.root / "_secret").make_private()
-                    secret.upload(Path(folder) / "salt")
+    def salt(self, task: str, may_create: bool) -> str:
+        """The secret behind a task's stored hashes. Without it, a masked number could be found again by trial."""
+        secret = self.root / "_secret" / task
+        if not secret.exists():
+            if not may_create:
+                raise InputError(
+                    f"The warehouse has lost _secret/{task}, without which edited rows cannot be told from unchanged "
+                    "ones. Restore it, or run with --rescore to make a new one and score every row again."
+                )
+            with TemporaryDirectory() as folder:
+                (Path(folder) / "salt").write_text(secrets.token_hex(16))
+                (self.root / "_secret").make_private()
+                secret.upload(Path(folder) / "salt")
         return secret.read_text()

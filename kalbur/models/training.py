@@ -48,7 +48,6 @@ def fitted(candidate: Candidate, rows: pd.DataFrame, options: Options = DEFAULTS
     """Fit on the train rows alone, and evaluate on the validation rows."""
     train, validation = rows[rows.split == "train"], rows[rows.split == "validation"]
     labels = sorted({*train.label, *validation.label})
-    candidate.check_size(len(train), len(labels))
     estimator = candidate.kind.build(candidate.settings, labels)
     started = time.perf_counter()
     preparation = Preparation.fit(

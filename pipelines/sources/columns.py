@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from kalbur.errors import InputError, suggest
 from kalbur.text import lower
+from pipelines.names import named
 
 SQL_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`((?:``|[^`])+)`"""
 SQL_TOKEN = re.compile(rf"{SQL_QUOTED}|(\w+)")
@@ -46,11 +47,6 @@ def names_in(sql: str) -> list[str]:
     return [name.replace("``", "`") or word for name, word in SQL_TOKEN.findall(sql) if name or word]
 
 
-def quoted(name: str) -> Column:
-    """The column of exactly this name, dots and spaces included."""
-    return F.col("`" + name.replace("`", "``") + "`")
-
-
 def find(wanted: str, names: Iterable[str]) -> str | None:
     """The one of `names` that means `wanted`, if any."""
     matches = [name for name in names if key(name) == key(wanted)]
@@ -78,7 +74,7 @@ def keep_requested(frame: DataFrame, request: Request) -> DataFrame:
     """The requested columns, named as they were asked for."""
     require(request.columns, frame.columns)
     found = {name: find(name, frame.columns) for name in (*request.columns, *request.optional)}
-    return frame.select(*(quoted(actual).alias(name) for name, actual in found.items() if actual))
+    return frame.select(*(named(actual).alias(name) for name, actual in found.items() if actual))
 
 
 def widen(frame: DataFrame, keys: Sequence[str], names: Iterable[str]) -> DataFrame:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException, PythonException
 
-from kalbur.errors import InputError
+from kalbur.errors import InputError, without_credentials
 
 USER_INFO = re.compile(r"(?<=://)[^\s/@:]*(?::\S*?)?@")
 DAMAGED = "is damaged, cut short, or not what its name says. Export or copy it again."
@@ -40,7 +40,7 @@ def explained(source: str) -> Iterator[None]:
         raise
     except (InputError, PySparkException, Py4JJavaError) as error:
         cause = str(error) if isinstance(error, InputError) else _spark_cause(error)
-        raise InputError(_without_credentials(f"Cannot read {source}: {cause}", source)) from None
+        raise InputError(without_credentials(f"Cannot read {source}: {cause}")) from None
 
 
 def first_line(error: Exception) -> str:
@@ -58,11 +58,3 @@ def _spark_cause(error: Exception) -> str:
     if not named:
         raise error  # a task failed for a reason of its own, which is not the source's fault
     return f"{named[1]} {DAMAGED}"
-
-
-def _without_credentials(message: str, source: str) -> str:
-    for secret in (*USER_INFO.findall(source), *(QUERY.findall(source) if "://" in source else ())):
-        message = message.replace(secret, "")
-        if password := secret.partition(":")[2].removesuffix("@"):
-            message = message.replace(password, "***")
-    return USER_INFO.sub("", message)

@@ -7,7 +7,8 @@ from pyspark.errors import AnalysisException, ParseException, PySparkException
 from pyspark.sql import DataFrame
 
 from kalbur.errors import InputError
-from pipelines.sources.columns import SQL_QUOTED, choices, key, names_in, quoted, tidy
+from pipelines.names import named
+from pipelines.sources.columns import SQL_QUOTED, choices, key, names_in, tidy
 from pipelines.sources.failures import first_line
 from pipelines.sources.timestamps import refuse_month_first, sortable_dates
 
@@ -51,7 +52,7 @@ def _where_on_text(frame: DataFrame, where: str, names: list[str]) -> DataFrame:
     condition = COMPARED_INTEGER.sub(lambda found: f"{found[2]}D" if found[2] else found[0], where)
     if not DATE_VALUE.search(where):
         return frame.where(condition)
-    refuse_month_first(frame.select(*map(quoted, names)))
-    kept = frame.withColumns({f"{name} as written": quoted(name) for name in names})
-    passing = kept.withColumns({name: sortable_dates(quoted(name)) for name in names}).where(condition)
-    return passing.select(*(quoted(f"{n} as written" if n in names else n).alias(n) for n in frame.columns))
+    refuse_month_first(frame.select(*map(named, names)))
+    kept = frame.withColumns({f"{name} as written": named(name) for name in names})
+    passing = kept.withColumns({name: sortable_dates(named(name)) for name in names}).where(condition)
+    return passing.select(*(named(f"{n} as written" if n in names else n).alias(n) for n in frame.columns))

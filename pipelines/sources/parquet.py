@@ -10,7 +10,8 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import LongType
 
 from kalbur.errors import InputError
-from pipelines.sources.columns import Request, key, quoted
+from pipelines.names import named
+from pipelines.sources.columns import Request, key
 from pipelines.sources.files import DELTA_LOG, READ_OPTIONS, File, Listing, literal
 from pipelines.sources.formats import PARQUET, check_signature
 
@@ -31,7 +32,7 @@ def read(spark: SparkSession, listing: Listing, request: Request) -> DataFrame:
             "Its files give one column different types. Rewrite the odd ones, or choose files with a glob."
         ) from None
     longs = {field.name for field in frame.schema if field.dataType == LongType() and key(field.name) in request.keys}
-    nanos = {name: (quoted(name).cast("decimal(19, 0)") / 1000) for name in _in_nanoseconds(spark, listing, longs)}
+    nanos = {name: (named(name).cast("decimal(19, 0)") / 1000) for name in _in_nanoseconds(spark, listing, longs)}
     return frame.withColumns({name: F.timestamp_micros(micros.cast("long")) for name, micros in nanos.items()})
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 from pyspark.sql import DataFrame, SparkSession
 
 from kalbur.errors import InputError
+from pipelines.names import named
 from pipelines.sources import delimited, jsonlines, parquet, tables, xlsx
-from pipelines.sources.columns import Request, find, keep_requested, quoted
+from pipelines.sources.columns import Request, find, keep_requested
 from pipelines.sources.failures import explained
 from pipelines.sources.files import locate
 from pipelines.sources.filters import apply_where
@@ -44,7 +45,7 @@ def read_source(
         result = keep_requested(passing, request)
         checked = passing if typed else frame  # `where` would misread month-first text, and so hide it
         if dates and (name := find(dates, checked.columns)):
-            refuse_month_first(checked.select(quoted(name)))
+            refuse_month_first(checked.select(named(name)))
         return result
 
 

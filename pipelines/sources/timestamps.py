@@ -5,7 +5,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import DateType, NumericType, StringType, TimestampNTZType, TimestampType
 
 from kalbur.errors import InputError
-from pipelines.sources.columns import quoted
+from pipelines.names import named
 
 # Case is ignored, and Java then takes İ, I, ı and i for one letter.
 MONTHS = (
@@ -43,7 +43,7 @@ FIRST_DATE, LAST_DATE = 1971_00_00, 2100_00_00  # as epoch seconds these are in 
 
 def parse_timestamp(frame: DataFrame, name: str) -> Column:
     """The column `name` as a timestamp: null where it is blank or unreadable."""
-    column = quoted(name)
+    column = named(name)
     kind = frame.select(column).schema[0].dataType
     if isinstance(kind, TimestampType | TimestampNTZType | DateType):
         return column.cast("timestamp")
@@ -65,7 +65,7 @@ def refuse_month_first(dates: DataFrame) -> None:
     names = [field.name for field in dates.schema if isinstance(field.dataType, StringType)]
     if not names:
         return
-    culprit = F.coalesce(*(F.when(quoted(name).rlike(MONTH_FIRST), F.lit(name)) for name in names))
+    culprit = F.coalesce(*(F.when(named(name).rlike(MONTH_FIRST), F.lit(name)) for name in names))
     if found := dates.select(culprit.alias("name")).dropna().first():
         raise InputError(
             f"Column '{found['name']}' has dates with the month first, as in 12/31/2026 or 1/2/2026 2:05 PM. "

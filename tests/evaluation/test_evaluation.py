@@ -35,7 +35,7 @@ def test_the_threshold_reaches_its_target_or_says_that_it_cannot():
     random = np.random.default_rng(0)
     confidence = random.uniform(0.5, 1, 20_000)
     right = random.random(20_000) < confidence
-    assert fit_threshold(confidence, right, 0.9) == pytest.approx(0.81, abs=0.015)
+    assert 0.9 < right[confidence >= fit_threshold(confidence, right, 0.9)].mean() < 0.905
     assert fit_threshold(confidence[:5], np.ones(5, bool), 0.9) == REVIEW_ALL
 
 

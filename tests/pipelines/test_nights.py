@@ -93,6 +93,10 @@ def test_without_an_id_identical_rows_are_separate_and_none_may_vanish(project, 
     assert project.kalbur("classify") == 2
     assert 'mode = "snapshot"' in capsys.readouterr().err
     assert len(project.labels()) == 3
+    project.configure('id = "no"')
+    project.write([("1", GOOD)], ["no", "text"])
+    assert project.kalbur("classify") == 2
+    assert "another `id` setting" in capsys.readouterr().err
 
 
 def test_a_failed_gate_publishes_nothing_and_fails_again(project, capsys):

@@ -68,7 +68,12 @@ def test_a_row_enters_and_leaves_the_second_level_with_its_first_label(project):
         [tasks.topics]
         when = { task = "reviews", label = "olumsuz" }
         terms_rows = 0
-        training = { source = "labelled.parquet", label = "topic", split = "split", where = "label = 'olumsuz'", folds = 2 }
+        [tasks.topics.training]
+        source = "labelled.parquet"
+        label = "topic"
+        split = "split"
+        where = "label = 'olumsuz'"
+        folds = 2
     """
     project.configure(training='split = "split"', rest=second)
     assert project.kalbur("train", "--task", "topics") == 0

@@ -13,20 +13,20 @@ class HubModel:
     """A masked language model, or else one that writes text, on the GPU if there is one."""
 
     def __init__(self, name: str, *, masked: bool = False) -> None:
-        import torch
         import transformers
 
+        from kalbur.models.neural.device import device_of, find_gpu, training_dtype
+
         silence_transformers()
-        on_gpu = torch.cuda.is_available()
-        has_bf16 = torch.cuda.is_bf16_supported() if on_gpu else torch.cpu._is_avx512_bf16_supported()
+        device = device_of(find_gpu())
         with loading(name):
             config = transformers.AutoConfig.from_pretrained(name)
             self.continues = not (masked or config.is_encoder_decoder)
             writer = transformers.AutoModelForCausalLM if self.continues else transformers.AutoModelForSeq2SeqLM
             kind = transformers.AutoModelForMaskedLM if masked else writer
-            network = kind.from_pretrained(name, dtype=torch.bfloat16 if has_bf16 else torch.float32)
+            network = kind.from_pretrained(name, dtype=training_dtype(device))
             self.tokenizer = _load_tokenizer(name, "left" if self.continues else "right")
-        self.network = network.to("cuda" if on_gpu else "cpu").eval().requires_grad_(False)
+        self.network = network.to(device).eval().requires_grad_(False)
         self.batch_rows = _MASKED_BATCH_ROWS if masked else _BATCH_ROWS
         self.positions = min(getattr(config, "max_position_embeddings", 512), self.tokenizer.model_max_length)
 

@@ -63,7 +63,7 @@ def oversample(rows: Rows, share: float, seed: int) -> Rows:
     sizes, totals = np.bincount(rows.classes), np.bincount(rows.classes, rows.weights)
     target = round(share * sizes.max())
     parts, mean_weights = [rows], totals / sizes.clip(min=1)
-    for number in np.flatnonzero((sizes > 0) & (sizes < target)):
+    for number in np.flatnonzero((sizes > 0) & (sizes < target)).tolist():
         made = _synthesize(rows, number, target, seed)
         parts.append(Rows(made, np.full(len(made), number), np.full(len(made), mean_weights[number])))
     values, classes, weights = (np.concatenate(column) for column in zip(*parts, strict=True))

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.dummy import DummyClassifier
 from sklearn.neighbors import KNeighborsClassifier
-from skops import io
 
 # skops itself trusts NumPy, SciPy and scikit-learn's estimators. A file that names any other type is refused.
 TRUSTED = ("kalbur.models.learner.Neighbours", "sklearn.tree._tree.Tree", "scipy.sparse._csr.csr_matrix")
@@ -62,9 +61,13 @@ class Scikit(Learner):
         return np.asarray(np.log(self.model.predict_proba(values) + _LEAST_PROBABILITY))
 
     def save(self, folder: Path) -> None:
+        from skops import io  # which takes seconds
+
         io.dump(self.model, folder / "model.skops", compression=zipfile.ZIP_DEFLATED, compresslevel=1)
 
     def load(self, folder: Path) -> None:
+        from skops import io
+
         self.model = io.load(folder / "model.skops", trusted=list(TRUSTED))
 
 

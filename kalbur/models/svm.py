@@ -75,13 +75,10 @@ class Problem:
         stands_for = self._sample(member, rivals)
         chosen = np.flatnonzero(stands_for)
         rows = self.rows[chosen]
-        scale = self._log_count_ratios(member) ** variant.naive_bayes
-        scaled = rows.data * scale[rows.indices]
-        unit = np.linalg.norm(rows.data) / (np.linalg.norm(scaled) or 1)  # rows keep their size, so C keeps its meaning
-        rows.data = scaled * unit
+        scale = _rescale(rows, self._log_count_ratios(member) ** variant.naive_bayes)
         svm = LinearSVC(C=variant.c, dual=True, tol=0.1, random_state=0)
         svm.fit(rows, member[chosen], sample_weight=(self.weights * stands_for)[chosen])
-        return svm.coef_[0] * scale * unit, svm.intercept_[0]
+        return svm.coef_[0] * scale, svm.intercept_[0]
 
     def _log_count_ratios(self, member: np.ndarray) -> np.ndarray:
         """How unevenly each feature is spread between the class and the rest."""
@@ -114,3 +111,12 @@ class Problem:
     @cached_property
     def _word_means(self) -> np.ndarray:
         return np.asarray(self._word_columns.mean(axis=0).A1)
+
+
+def _rescale(rows: sparse.csr_matrix, scale: np.ndarray) -> np.ndarray:
+    """Scale the columns in place, and return the factors. The rows keep their overall size, so C keeps its meaning."""
+    size = np.linalg.norm(rows.data)
+    rows.data = np.multiply(rows.data, scale[rows.indices], dtype=float)  # scikit-learn would sort while converting
+    unit = size / (np.linalg.norm(rows.data) or 1)
+    rows.data *= unit
+    return np.asarray(scale * unit)

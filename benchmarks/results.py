@@ -32,15 +32,17 @@ PAPERS = {
 COSTS = {"train_seconds": "training, s", "rows_per_second": "rows/s", "size_bytes": "MB"}
 
 
-def write_config(work: Path, data: Path, sets: list[str], models: list[str], backbone: str) -> Path:
+def write_config(arguments: argparse.Namespace) -> Path:
+    work, data, models, backbone = arguments.work, arguments.data, arguments.models, arguments.backbone
     lines = ['warehouse = "warehouse"']
-    for name in sets:
+    for name in arguments.sets:
         source = json.dumps(str(data.absolute() / f"{SETS[name].file}.parquet"))
         lines += [
             f"[tasks.{name}]\nsource = {source}\nid = 'id'\ntext = 'text'\nkeep = ['split', '{SETS[name].label}']",
             f"[tasks.{name}.training]\nsource = {source}\nlabel = '{SETS[name].label}'\nsplit = 'split'",
             f"where = {json.dumps(SETS[name].where)}\nmodels = {json.dumps(models)}\nbackbone = {json.dumps(backbone)}",
             f"unlabelled = {json.dumps(str(data.absolute() / 'unlabelled.parquet'))}",
+            f"transformer.epochs = {arguments.epochs}" if arguments.epochs else "",
         ]
     work.mkdir(parents=True, exist_ok=True)
     (work / "kalbur.toml").write_text("\n".join(lines) + "\n")
@@ -84,10 +86,11 @@ def main() -> None:
     parser.add_argument("--sets", nargs="*", choices=SETS, default=list(SETS))
     parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
     parser.add_argument("--backbone", default=MINILM)
+    parser.add_argument("--epochs", type=int, help="for the transformer, in place of its default")
     parser.add_argument("--work", type=Path, default=ROOT / "build/results", help="for the config and the warehouse")
     arguments = parser.parse_args()
     if arguments.sets:
-        config = write_config(arguments.work, arguments.data, arguments.sets, arguments.models, arguments.backbone)
+        config = write_config(arguments)
         subprocess.run(["spark-submit", ROOT / "jobs/train.py", "--config", config], check=True)
     earlier = [pd.read_csv(FIGURES)] if FIGURES.exists() else []
     new = [measured(arguments.work / "warehouse").query("task in @arguments.sets")] if arguments.sets else []

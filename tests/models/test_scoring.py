@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from transformers import AutoModelForSequenceClassification
 
-from kalbur.models.transformer.packed import ARCHITECTURES, PackedEncoder
-from kalbur.models.transformer.scoring import Scorer
+from kalbur.models.transformer.packed import ARCHITECTURES, can_pack
+from kalbur.models.transformer.scoring import scorer_for
 from tests.made_up import tiny_backbone
 
 ROWS = st.lists(st.lists(st.integers(2, 20), min_size=1, max_size=12), max_size=9)
@@ -28,14 +28,14 @@ def one_by_one(network, rows):
 @settings(max_examples=15)
 @given(rows=ROWS, batch_tokens=st.integers(1, 60))
 def test_any_batching_gives_the_logits_of_one_row_at_a_time(network, rows, batch_tokens):
-    scorer = Scorer(network)
+    scorer = scorer_for(network)
     scorer.batch_tokens = batch_tokens
-    assert isinstance(scorer.forward, PackedEncoder) == (network.config.model_type != "distilbert")
+    assert can_pack(network.config) == (network.config.model_type != "distilbert")
     np.testing.assert_allclose(scorer(rows), one_by_one(network, rows), atol=1e-4)
 
 
 def test_batches_shrink_when_memory_runs_out(network):
-    scorer, rows = Scorer(network), [[5] * length for length in range(1, 11)]
+    scorer, rows = scorer_for(network), [[5] * length for length in range(1, 11)]
     forward, room = scorer.forward, 20
 
     def cramped(batch):

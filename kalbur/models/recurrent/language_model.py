@@ -7,10 +7,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding, linear
 
+from kalbur.models.neural.batching import Scorer
 from kalbur.models.neural.loop import Levels
 from kalbur.models.neural.objective import Objective, Validation
 from kalbur.models.neural.tokens import Rows
-from kalbur.models.recurrent.network import Encoder, padded, sorted_batches
+from kalbur.models.recurrent.network import BATCH_TOKENS, Encoder, padded
 
 RIVALS = 256  # tokens drawn for each batch to stand for the whole vocabulary
 DROPOUT = 0.1
@@ -76,8 +77,12 @@ class NextToken(Objective):
     def validate(self) -> Validation | None:
         if not (rows := self.validation):
             return None
-        batches = sorted_batches(rows, torch.device("cpu"))  # small on any device: a token has a vocabulary of logits
-        total = sum(self.model.exact_loss([rows[index] for index in batch]).item() for batch in batches)
+
+        def shared_out(batch: Rows) -> Tensor:
+            return (self.model.exact_loss(batch) / len(batch)).expand(len(batch), 1)
+
+        # Batches are small on any device, because each token has a whole vocabulary of logits.
+        total = float(Scorer(shared_out, 1, BATCH_TOKENS["cpu"])(rows).sum())
         return Validation(total / _targets(rows))
 
     def data(self) -> object:

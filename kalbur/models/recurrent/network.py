@@ -3,13 +3,12 @@
 Rows are padded at the end and read left to right, so padding never reaches a real token's state.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout
 
+from kalbur.models.neural.batching import Scorer
 from kalbur.models.neural.loop import Levels
 from kalbur.models.neural.tokens import Rows
 from kalbur.models.settings.neural import RecurrentSettings
@@ -62,12 +61,8 @@ class RecurrentClassifier(nn.Module):
         logits: Tensor = self.head(dropout(self._pool(states, real), self.settings.head_dropout, self.training))
         return logits
 
-    @torch.inference_mode()
     def score(self, rows: Rows) -> np.ndarray:
-        logits = np.empty((len(rows), self.head.out_features), np.float32)
-        for batch in sorted_batches(rows, self.encoder.device):
-            logits[batch] = self([rows[index] for index in batch]).float().cpu().numpy()
-        return logits
+        return Scorer(self, self.head.out_features, BATCH_TOKENS[self.encoder.device.type])(rows)
 
     def levels(self) -> Levels:
         return [list(self.head.parameters()), *self.encoder.levels()]
@@ -88,11 +83,3 @@ def padded(rows: Rows, device: torch.device) -> tuple[Tensor, Tensor]:
     tokens = np.zeros(real.shape, np.int64)
     tokens[real] = [token for row in rows for token in row]
     return torch.from_numpy(tokens).to(device), torch.from_numpy(real).to(device)
-
-
-def sorted_batches(rows: Rows, device: torch.device) -> Iterator[np.ndarray]:
-    """Row numbers, longest rows first, in batches of about the same number of tokens."""
-    order = np.argsort([-len(row) for row in rows], kind="stable")
-    while len(order):
-        batch, order = np.split(order, [max(1, BATCH_TOKENS[device.type] // len(rows[order[0]]))])
-        yield batch

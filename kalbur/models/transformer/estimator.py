@@ -14,7 +14,7 @@ from kalbur.models.settings.neural import TransformerSettings
 from kalbur.models.transformer.backbone import BackboneTokenizer, open_backbone, open_trained
 from kalbur.models.transformer.finetune import fine_tune
 from kalbur.models.transformer.packed import first_position
-from kalbur.models.transformer.scoring import Scorer
+from kalbur.models.transformer.scoring import scorer_for
 
 silence_transformers()
 
@@ -59,6 +59,6 @@ class Transformer(Estimator):
 
     def _ready(self, device: torch.device) -> Self:
         dtype = scoring_dtype(device)
-        self.scorer = Scorer(self.network.to(device, dtype).eval())
+        self.scorer = scorer_for(self.network.to(device, dtype).eval())
         self.device = describe(device, dtype)
         return self

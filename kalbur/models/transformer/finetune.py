@@ -10,14 +10,16 @@ from kalbur.models.neural.checkpoints import Checkpoints
 from kalbur.models.neural.loop import Levels, Trainer
 from kalbur.models.neural.objective import Classification, Encoded
 from kalbur.models.settings.neural import TransformerSettings
-from kalbur.models.transformer.scoring import ATTENTION, Scorer, padded_forward
+from kalbur.models.transformer.scoring import ATTENTION, padded_forward, scorer_for
 
 
 def fine_tune(network: Any, settings: TransformerSettings, train: Encoded, validation: Encoded) -> None:
     network.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
     rate = settings.learning_rate or 4e-5 * 768 / network.config.hidden_size
-    # A Scorer copies some weights, so each validation makes its own.
-    objective = Classification(train, validation, partial(padded_forward, network), lambda rows: Scorer(network)(rows))
+    # A scorer copies some weights, so each validation makes its own.
+    objective = Classification(
+        train, validation, partial(padded_forward, network), lambda rows: scorer_for(network)(rows)
+    )
     trainer = Trainer(network, levels_of(network), objective, settings.model_copy(update={"learning_rate": rate}))
     with Checkpoints(settings.checkpoints) as checkpoints, sdpa_kernel(ATTENTION):
         trainer.run(checkpoints)

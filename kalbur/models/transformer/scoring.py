@@ -1,15 +1,14 @@
-"""Scores token rows in batches of a fixed token count, and shrinks the batch when memory runs out."""
+"""The quickest forward pass that a Hugging Face network allows."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils.rnn import pad_sequence
 
+from kalbur.models.neural.batching import Scorer
 from kalbur.models.transformer.packed import PackedEncoder, can_pack
 
 BATCH_TOKENS = {"cpu": 1024, "cuda": 65536}  # a CPU's batch should stay in its cache
@@ -26,35 +25,12 @@ def padded_forward(network: Any, rows: list[list[int]]) -> Tensor:
     return logits
 
 
-class Scorer:
-    """Logits from a network that is already on its device, in its precision and in evaluation mode."""
+def scorer_for(network: Any) -> Scorer:
+    """For a network that is already on its device, in its precision and in evaluation mode."""
+    forward = PackedEncoder(network) if can_pack(network.config) else partial(padded_forward, network)
 
-    def __init__(self, network: Any) -> None:
-        self.classes = network.config.num_labels
-        self.batch_tokens = BATCH_TOKENS[network.device.type]
-        self.forward: Callable[[list[list[int]]], Tensor] = (
-            PackedEncoder(network) if can_pack(network.config) else partial(padded_forward, network)
-        )
-
-    @torch.inference_mode()
-    def __call__(self, rows: list[list[int]]) -> np.ndarray:
-        order = np.argsort(
-            [-len(row) for row in rows], kind="stable"
-        )  # longest first: memory runs out at once or never
-        logits = np.empty((len(rows), self.classes), np.float32)
-        batches: list[Tensor] = []
-        done = 0
+    def attend(rows: list[list[int]]) -> Tensor:
         with sdpa_kernel(ATTENTION):
-            while done < len(rows):
-                size = max(1, self.batch_tokens // len(rows[order[done]]))
-                batch = [rows[index] for index in order[done : done + size]]
-                try:
-                    batches.append(self.forward(batch))
-                    done += len(batch)
-                except torch.OutOfMemoryError:
-                    if len(batch) == 1:
-                        raise
-                    self.batch_tokens = len(batch) * len(batch[0]) // 2
-        if batches:
-            logits[order] = torch.cat(batches).float().cpu().numpy()
-        return logits
+            return forward(rows)
+
+    return Scorer(attend, network.config.num_labels, BATCH_TOKENS[network.device.type])

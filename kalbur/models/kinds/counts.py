@@ -15,7 +15,7 @@ KINDS = {
     "logistic_regression": _classic(settings.LogisticSettings, "folded", fast=True),
     "naive_bayes": _classic(settings.NaiveBayesSettings, "folded", fast=True, max_labels=300),
     "knn": _classic(settings.KnnSettings, "folded", max_rows=50_000, max_labels=2_000),
-    "decision_tree": _classic(settings.TreeSettings, "folded"),
+    "decision_tree": _classic(settings.TreeSettings, "full", fast=True),
     "random_forest": _classic(settings.ForestSettings, "folded", max_rows=100_000, max_labels=50),
     "xgboost": _classic(settings.XgboostSettings, "folded"),
     "bow_xgboost": _classic(settings.BagSettings, "full"),

@@ -40,6 +40,7 @@ class LogisticSettings(FeatureSettings):
 
 
 class NaiveBayesSettings(FeatureSettings):
+    vocabulary: PositiveInt = 40_000
     alpha: PositiveFloat = 0.05
 
 
@@ -49,13 +50,15 @@ class KnnSettings(FeatureSettings):
 
 
 class TreeSettings(FeatureSettings):
-    select: NonNegativeInt = 3_000
+    features: Scheme = "counts"
     max_depth: PositiveInt | None = None
     min_leaf_rows: PositiveInt = 1
     seed: Seed = 0
 
 
 class ForestSettings(TreeSettings):
+    features: Scheme = "characters"
+    select: NonNegativeInt = 3_000
     trees: PositiveInt = 200
 
 

@@ -12,7 +12,7 @@ from kalbur.models.training import fold_numbers, predict_fold
 from kalbur.terminal import format_table
 
 NEGATIVE = "olumsuz"
-PAIRS = [("word2vec_xgboost", "doc2vec_xgboost"), ("bow_xgboost", "bow_xgboost"), ("linear", "linear")]
+PAIRS = [("word2vec_xgboost", "doc2vec_xgboost"), ("bow_xgboost", "bow_xgboost")]
 FLAT = "bow_xgboost"
 
 

@@ -51,7 +51,7 @@ def write_config(arguments: argparse.Namespace) -> Path:
 
 def measured(warehouse: Path) -> pd.DataFrame:
     """The newest figures of each task and model."""
-    metrics = DeltaTable(warehouse / "model_metrics").to_pandas().sort_values("run_id")
+    metrics = DeltaTable(warehouse / "model_metrics").to_pyarrow_table().to_pandas().sort_values("run_id")
     accuracy = (100 * metrics.pivot(index="model_id", columns="split", values="accuracy")).round(2)
     tests = metrics.query("split == 'test'").drop_duplicates(["task", "model"], keep="last")
     tests = tests.assign(size_bytes=tests.size_bytes / 1e6)[["model_id", "task", "model", "variant", *COSTS]]

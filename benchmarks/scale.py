@@ -1,4 +1,4 @@
-"""Measure training on a large table: python benchmarks/scale.py DATA_FOLDER [--rows N] [--labels N] [--model NAME]
+"""Measure training on a large table: python -m benchmarks.scale DATA_FOLDER [--rows N] [--labels N] [--model NAME]
 
 A row is a run of real words, with a few words of its label scattered through it. Labels differ widely in size,
 related ones share words, and a tenth of the rows are mislabelled, so that the solver has real work to do.

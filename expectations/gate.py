@@ -69,9 +69,9 @@ def night_suite(gate: Gate, *, fresh: int, quarantined: int, copies: int) -> lis
     ]
 
 
-def snapshot_suite(gate: Gate, *, source_rows: int, published_rows: int) -> list[Check]:
+def snapshot_suite(gate: Gate, *, source_ids: int, published_rows: int) -> list[Check]:
     fix = "If the source really shrank, lower `min_snapshot` in the task's [gate]."
-    return [_between("source size relative to the output", source_rows / published_rows, fix, low=gate.min_snapshot)]
+    return [_between("source ids relative to the output", source_ids / published_rows, fix, low=gate.min_snapshot)]
 
 
 def training_suite(*, rows: int, labels: int) -> list[Check]:

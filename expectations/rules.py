@@ -3,9 +3,12 @@
 from pyspark.sql import Column
 from pyspark.sql import functions as F
 
+from kalbur.text.repair import TAG_NAMES
+
 MAX_CHARACTERS = 1_000_000
 # Spaces, invisible characters, and the markup that an empty web form leaves behind.
-BLANK = r"(?i)\A(?:[\s\p{Z}\p{Cc}\p{Cf}\uFE0F]++|&nbsp;|</?(?:p|br|div|span)\b[^<>]*+>)*+\z"
+_SPACE = r"[\s\p{Z}\p{Cc}\p{Cf}\uFE0F]++|&(?:nbsp|[et]\w{1,3}sp|zwn?j|#0*(?:9|10|13|32|160|8203)|#x0*(?:a0|20|200b));"
+BLANK = rf"(?i)\A(?:{_SPACE}|</?(?:{TAG_NAMES})(?:\s[^<>=]*+=[^<>]*+|\s*+/?)>)*+\z"
 
 
 def is_blank(value: Column) -> Column:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from expectations.rules import is_too_long
@@ -72,6 +72,9 @@ def released(plan: DataFrame, quarantine: DataFrame, task: Task) -> DataFrame:
     if task.mode == "snapshot":
         removed = passed.join(plan.select("id"), "id", "left_anti")
     else:
-        given_an_id = judged.where(F.col("fresh") & F.col("id").isNotNull()).select("row_hash")
-        removed = passed.where(F.col("id").isNull()).join(given_an_id, "row_hash", "left_semi")
+        # A row with no id is mended when its content turns up under a new id: one row for each such id.
+        new_ids = judged.where(F.col("fresh") & F.col("id").isNotNull() & ~F.col("published"))
+        place = F.row_number().over(Window.partitionBy("row_hash").orderBy("row_key"))
+        waiting = passed.where(F.col("id").isNull()).withColumn("place", place)
+        removed = waiting.join(new_ids.groupBy("row_hash").count(), "row_hash").where("place <= count")
     return replaced.select("row_key").union(removed.select("row_key")).withColumn("change", F.lit("release"))

@@ -19,10 +19,12 @@ from pipelines.levels import second_level
 from pipelines.outputs import Outputs
 from pipelines.plan import Counts, count_rows, plan_rows
 from pipelines.progress import reporting
-from pipelines.rows import normalise, settle, source_columns
+from pipelines.retyping import with_stored_types
+from pipelines.rows import normalise, settle, source_columns, with_one_spelling
 from pipelines.run import Run, recorded_run
 from pipelines.session import is_local
 from pipelines.sources import read_source
+from pipelines.storage import Location
 from pipelines.terms import count_terms, sample
 from pipelines.warehouse import Warehouse
 from udfs.scoring import scoring_udf
@@ -38,25 +40,31 @@ def classify(warehouse: Warehouse, folder: Path, name: str, task: Task, rescore:
         model = registry.find_model(warehouse, name)
         run.facts["model_id"] = model.model_id
         log.info("%s: reading the source", name)
-        if task.when:
-            source, task = second_level(warehouse, task, task.when)
-        else:
-            source = read_source(
-                warehouse.spark, task.source, folder, source_columns(task), task.where, dates=task.updated_at
-            )
-        salt = warehouse.salt(name, may_create=rescore or not warehouse.has(f"{name}_classified"))
-        rows = normalise(source, task, salt)
-        outputs = Outputs(warehouse, name, task, rows.schema)
+        source, task = _read(warehouse, folder, with_one_spelling(task))
+        first_night = not warehouse.has(f"{name}_classified")
+        typed = source if first_night else with_stored_types(source, task, warehouse.read(f"{name}_classified"))
+        can_start_over = rescore and (bool(task.id) or task.mode == "snapshot")  # derived ids depend on the salt
+        rows = normalise(typed, task, warehouse.salt(name, may_create=first_night or can_start_over))
+        outputs, staging = Outputs(warehouse, name, task, rows.schema), warehouse.root / "_staging" / name
+        if staging.exists():
+            outputs.finish_interrupted()
         published, quarantine = outputs.read(outputs.classified), outputs.read(outputs.quarantine)
         plan = plan_rows(settle(rows, bool(task.id)), published, quarantine, rescore=rescore, dated=outputs.same_dates)
         try:
             night = Night(run, task, model, outputs, plan.persist(), count_rows(plan), rescore)
-            night.check(gate.schema_suite(source.schema, task.text, task.id))
-            night.publish()
+            night.check(gate.schema_suite(source.schema, task.text, task.id) if night.counts.read else [])
+            night.publish(staging)
         finally:
             plan.unpersist()
-            (warehouse.root / "_staging" / name).delete()
+        staging.delete()  # only now: while it is there, the next run knows that this one did not finish
     return run
+
+
+def _read(warehouse: Warehouse, folder: Path, task: Task) -> tuple[DataFrame, Task]:
+    if task.when:
+        return second_level(warehouse, task, task.when)
+    columns = source_columns(task)
+    return read_source(warehouse.spark, task.source, folder, columns, task.where, dates=task.updated_at), task
 
 
 @dataclass
@@ -74,17 +82,21 @@ class Night:
         self.run.facts["rows_read"] = counts.read
         if not task.id and task.mode == "append" and (lost := changes.deleted(self.plan, published).count()):
             raise InputError(
-                f"{lost:,} classified rows are gone from the source, or changed. With no `id` setting, a new row "
-                'cannot be told from an old one with the same content. Set mode = "snapshot" to mirror the source, '
+                f"{lost:,} classified rows are not in the source as they were: they were removed or edited, or `text`, "
+                "`keep` or `updated_at` has changed. With no `id` setting, a row is known only by those columns. "
+                'Set mode = "snapshot" to mirror the source, '
                 "keep old rows in the source, or start a task with an `id` column."
             )
         checks += gate.night_suite(task.gate, fresh=counts.fresh, quarantined=counts.quarantined, copies=counts.copies)
         if task.mode == "snapshot" and (size := published.count()):
-            checks += gate.snapshot_suite(task.gate, source_rows=counts.read, published_rows=size)
+            checks += gate.snapshot_suite(task.gate, source_ids=counts.ids, published_rows=size)
         self.run.gate(checks, self._reasons)
+        if counts.outdated:
+            log.info(f"{self.run.task}: skipping {counts.outdated:,} older than the published version")
 
-    def publish(self) -> None:
-        staged = self._stage()
+    def publish(self, staging: Location) -> None:
+        staged = self._stage(staging.uri)
+        self.plan.unpersist()  # or each commit below would have Spark cache it anew
         tally = staged.groupBy("change").agg(F.count("*").alias("rows"), F.collect_set("device").alias("devices"))
         kinds = {row.change: row for row in tally.collect()}
         self.outputs.prepare()
@@ -100,7 +112,7 @@ class Night:
             self.run.facts["device"] = ", ".join(sorted(kinds["score"].devices))
             self._write_terms(staged, kinds["score"].rows)
 
-    def _stage(self) -> DataFrame:
+    def _stage(self, staging: str) -> DataFrame:
         """Work out every change before the first commit, or Spark would work them out again after it."""
         spark, started = self.plan.sparkSession, F.lit(self.run.started_at)
         progress = spark.sparkContext.accumulator(0)
@@ -108,7 +120,6 @@ class Night:
         union = reduce(partial(DataFrame.unionByName, allowMissingColumns=True), self._changes(progress), blank)
         stamp = {"run_id": F.lit(self.run.id), "model_id": F.lit(self.model.model_id)}
         union = union.withColumns(stamp | {"classified_at": started, "quarantined_at": started})
-        staging = (self.run.warehouse.root / "_staging" / self.run.task).uri
         with reporting(self.run.task, progress, self.counts.classified):
             union.write.mode("overwrite").parquet(staging)
         return spark.read.schema(union.schema).parquet(staging)

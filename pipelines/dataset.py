@@ -11,6 +11,7 @@ from kalbur.config import Task
 from kalbur.data.audit import audit
 from kalbur.data.near_duplicates import NearDuplicates, find_near_duplicates
 from kalbur.data.split import assign_splits
+from kalbur.data.words import text_key
 from kalbur.models.candidate import Candidate, Options
 from kalbur.models.training import Trained, finished, fitted
 from kalbur.stop_word_file import read_stop_words
@@ -43,10 +44,10 @@ def load_dataset(run: Run, folder: Path, task: Task) -> Dataset:
     rows, near = split_rows(rows)
     sides = ", ".join(f"{(rows.split == side).sum():,} {side}" for side in ("train", "validation", "test"))
     log.info("%s: %d labels; rows: %s", run.task, rows.label.nunique(), sides)
+    test = set(map(text_key, rows.text[rows.split == "test"]))  # "all our text" holds the test rows too
+    unlabelled = [text for text in read_unlabelled(spark, folder, task) if text_key(text) not in test]
     balanced = training.class_weights == "balanced"
-    return Dataset(
-        rows, near, Options(read_unlabelled(spark, folder, task), stop_words, balanced, task.target_precision)
-    )
+    return Dataset(rows, near, Options(unlabelled, stop_words, balanced, task.target_precision))
 
 
 def split_rows(rows: pd.DataFrame) -> tuple[pd.DataFrame, NearDuplicates]:

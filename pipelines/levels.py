@@ -1,5 +1,6 @@
 """Tasks with a `when`: a second level, for the rows that the first gave one label."""
 
+import logging
 from pathlib import Path
 
 import pandas as pd
@@ -17,6 +18,10 @@ from pipelines.labelled import read_labelled
 from pipelines.names import named
 from pipelines.rows import kept_names
 from pipelines.warehouse import Warehouse
+
+log = logging.getLogger(__name__)
+
+MAX_LEFT_OUT = 0.1  # of the rows with two labels; they are the hard ones, so leaving out more would flatter the figure
 
 
 def first_model(warehouse: Warehouse, when: When) -> Row:
@@ -47,9 +52,12 @@ def evaluate_both(
     """Both levels together, on the first level's test rows, less any that the second level was fitted on."""
     first = registry.load(warehouse, first_model(warehouse, when))
     rows, _ = split_rows(read_labelled(warehouse.spark, folder, first_task).rows)
-    rows = rows[rows.split.eq("test") & ~rows.text.isin(second_rows.text[second_rows.split != "test"])]
-    if rows.empty:
+    rows = rows[rows.split == "test"]
+    fitted_on = rows.text.isin(second_rows.text[second_rows.split != "test"])
+    if fitted_on.sum() > MAX_LEFT_OUT * rows.text.isin(second_rows.text).sum():
+        log.warning("both levels together cannot be judged: their test rows differ. Give both one `split` column")
         return None
+    rows = rows[~fitted_on]
     both = {
         "first": rows.label.to_numpy(),
         "second": rows.text.map(second_rows.drop_duplicates("text").set_index("text").label).to_numpy(),

@@ -7,17 +7,17 @@ from urllib.parse import quote
 from delta.tables import DeltaMergeBuilder
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import StructType
+from pyspark.sql.types import StructField, StructType
 
 from kalbur.config import Task
 from kalbur.errors import InputError
 from pipelines import schemas
 from pipelines.names import quoted
+from pipelines.retyping import is_empty
 from pipelines.sources.columns import key
 from pipelines.warehouse import Warehouse, conform
 
 PUBLISHED = {"score", "refresh", "withdraw", "delete"}
-REFRESHED = ["row_hash", "source_updated_at"]
 
 
 class Outputs:
@@ -40,9 +40,15 @@ class Outputs:
         self._check_fit()
 
     def read(self, table: str) -> DataFrame:
-        """The table as it stood when the run began; empty if there is none yet."""
-        nothing = self.warehouse.spark.range(1).limit(0).select()
-        return conform(self.existing.get(table, nothing), self.schemas[table])
+        """The table in tonight's shape; empty if there is none yet."""
+        if table not in self.existing:
+            return self._empty(table)
+        return conform(
+            self.existing[table].drop(*(field.name for field, _ in self._retyped(table))), self.schemas[table]
+        )
+
+    def _empty(self, table: str) -> DataFrame:
+        return conform(self.warehouse.spark.range(1).limit(0).select(), self.schemas[table])
 
     @cached_property
     def stored_properties(self) -> dict[str, str]:
@@ -63,41 +69,61 @@ class Outputs:
                 f"{self.classified} was written with another `id` setting. Set it back, {start_again}. "
                 f"If the column was only renamed, give this to `kalbur sql`: {self._setting('kalbur.id')}"
             )
-        for table, frame in self.existing.items():
-            stored = {field.name.lower(): field.dataType.simpleString() for field in frame.schema}
-            for field in self.schemas[table]:
-                now = field.dataType.simpleString()
-                if (before := stored.get(field.name.lower(), now)) != now:
+        for table in self.existing:
+            for field, before in self._retyped(table):
+                if not is_empty(self.existing[table], field.name):
                     raise InputError(
-                        f"The column '{field.name}' is now {now}, but {table} holds it as {before}. "
-                        f"Cast it back in the source or a view, {start_again}."
+                        f"The column '{field.name}' is now {field.dataType.simpleString()}, but {table} holds it as "
+                        f"{before}. Cast it back in the source or a view, {start_again}."
                     )
 
-    def commit(self, changes: DataFrame, kinds: Collection[str], replaces: bool) -> None:
-        """Write the changes, of which `kinds` names those present. `replaces` says that published rows are touched.
+    def _retyped(self, table: str) -> list[tuple[StructField, str]]:
+        """The columns whose type differs from the stored one, each with that one."""
+        stored = {field.name.lower(): field.dataType.simpleString() for field in self.existing[table].schema}
+        known = [(field, stored[field.name.lower()]) for field in self.schemas[table] if field.name.lower() in stored]
+        return [(field, before) for field, before in known if before != field.dataType.simpleString()]
 
-        A run that is killed between two commits leaves some ids in both tables, and the next run settles them.
-        """
+    def finish_interrupted(self) -> None:
+        """A run that dies between two commits leaves some ids in both tables. Each stays where it came last."""
+        if len(self.existing) < len(self.schemas):
+            return
+        both = self.existing[self.quarantine].select("id", "row_key", "quarantined_at")
+        both = both.join(self.existing[self.classified].select("id", "classified_at"), "id")
+        if not both.isEmpty():
+            rejected_last = F.col("quarantined_at") > F.col("classified_at")
+            self._merge(self.quarantine, both.where(~rejected_last), "row_key").whenMatchedDelete().execute()
+            self._merge(
+                self.classified, both.where(rejected_last).select("id").distinct(), "id"
+            ).whenMatchedDelete().execute()
+
+    def commit(self, changes: DataFrame, kinds: Collection[str], replaces: bool) -> None:
+        """Write the changes, of which `kinds` names those present. `replaces` says that published rows are touched."""
+        if self.properties["kalbur.updated_at"] != self.stored_properties["kalbur.updated_at"]:
+            for table in self.schemas:  # another column's dates cannot be compared with the stored ones
+                self.warehouse.delta(table).update("source_updated_at is not null", {"source_updated_at": "null"})
+            self.warehouse.spark.sql(self._setting("kalbur.updated_at"))
         if "reject" in kinds:
             rejects = conform(changes.where(F.col("change") == "reject"), self.schemas[self.quarantine])
-            merge = self._merge(self.quarantine, rejects, "row_key")
-            merge.whenMatchedUpdate(set=_from_new(REFRESHED)).whenNotMatchedInsertAll().execute()
+            self._merge(self.quarantine, rejects, "row_key").whenNotMatchedInsertAll().execute()
         if PUBLISHED & set(kinds):
             self._publish(changes.where(F.col("change").isin(*PUBLISHED)), kinds, replaces)
         if "release" in kinds:
             releases = changes.where(F.col("change") == "release").select("row_key")
             self._merge(self.quarantine, releases, "row_key").whenMatchedDelete().execute()
-        if self.properties["kalbur.updated_at"] != self.stored_properties["kalbur.updated_at"]:
-            self.warehouse.spark.sql(self._setting("kalbur.updated_at"))
 
     def prepare(self) -> None:
-        """Create the tables, or add newly kept columns."""
+        """Create the tables, add newly kept columns, and give its type to a column that has held only nulls."""
         for table, schema in self.schemas.items():
             if table not in self.existing:
                 self.warehouse.create(table, schema, self.properties)
-            elif {name.lower() for name in schema.names} - {name.lower() for name in self.existing[table].columns}:
-                writer = self.read(table).limit(0).write.format("delta").mode("append").option("mergeSchema", "true")
-                writer.save((self.warehouse.root / table).uri)
+                continue
+            stored, uri = self.existing[table], (self.warehouse.root / table).uri
+            if retyped := {field.name.lower(): field for field, _ in self._retyped(table)}:
+                fields = StructType([retyped.get(field.name.lower(), field) for field in stored.schema])
+                rows = conform(stored.drop(*retyped), fields)
+                rows.write.format("delta").mode("overwrite").option("overwriteSchema", "true").save(uri)
+            if {name.lower() for name in schema.names} - {name.lower() for name in stored.columns}:
+                self._empty(table).write.format("delta").mode("append").option("mergeSchema", "true").save(uri)
 
     def _publish(self, changes: DataFrame, kinds: Collection[str], replaces: bool) -> None:
         """One commit, so that all of tonight's labels, refreshes and deletions appear at once."""
@@ -107,7 +133,7 @@ class Outputs:
         if {"delete", "withdraw"} & set(kinds):
             merge = merge.whenMatchedDelete(change.isin("delete", "withdraw"))
         if "refresh" in kinds:
-            merge = merge.whenMatchedUpdate(change == "refresh", _from_new(REFRESHED) | kept)
+            merge = merge.whenMatchedUpdate(change == "refresh", _from_new(["row_hash", "source_updated_at"]) | kept)
         if "score" in kinds:
             if replaces:  # with no matched clause, Delta reads only the ids and rewrites no file
                 merge = merge.whenMatchedUpdate(change == "score", whole)

@@ -18,41 +18,42 @@ def plan_rows(
     old = classified.select(
         key, F.col("text_hash").alias("old_text"), F.col("row_hash").alias("old_row"), stored_date.alias("old_date")
     )
-    rejected_ids = quarantine.where(F.col("id").isNotNull()).groupBy(key).agg(F.max(stored_date).alias("rejected_date"))
+    by_id = quarantine.where(F.col("id").isNotNull()).groupBy(key)
+    rejected_ids = by_id.agg(F.max(stored_date).alias("rejected_date"), F.count("*").alias("id_rejected"))
     rejected_rows = quarantine.select("row_key", F.lit(True).alias("rejected_before"))
     rows = settled.join(old, "key", "left").join(rejected_ids, "key", "left").join(rejected_rows, "row_key", "left")
 
-    latest = F.greatest("old_date", "rejected_date") if dated else F.lit(None).cast("timestamp")
+    # The date of the last version that was published. One in the future is a typo, and must not block its correction.
+    latest = F.greatest("old_date", "rejected_date")
+    latest = F.when(F.lit(dated) & (latest < F.current_timestamp() + F.expr("interval 2 days")), latest)
     outdated = latest.isNotNull() & ~F.col("unreadable_date") & F.coalesce(stored_date < latest, F.lit(True))
     skipped = F.col("duplicate") | outdated
     failing = F.col("reason").isNotNull()
     published = F.col("old_text").isNotNull()
     same_text = F.col("text_hash").eqNullSafe(F.col("old_text"))
     still_failing = F.col("rejected_before").isNotNull()
-    date = F.greatest(stored_date, latest)
     outcome = (
         F.when(skipped, "duplicate")
         .when(failing, F.when(still_failing, "unchanged").otherwise("quarantined"))
         .when(same_text & F.lit(not rescore), "unchanged")
         .otherwise("classified")
     )
-    # A row that still fails is written again if it has a newer date, or if a killed run left it in both tables.
-    newly_dated = F.col("id").isNotNull() & ~date.eqNullSafe(F.col("rejected_date"))
     change = (
         F.when(skipped, None)
-        .when(failing, F.when(~still_failing | published | newly_dated, "reject"))
+        .when(failing, F.when(~still_failing, "reject"))
         .when(outcome == "classified", "score")
         .when(F.col("row_hash") != F.col("old_row"), "refresh")
     )
     fresh = ~skipped & F.when(failing, ~still_failing).otherwise(~same_text)
-    fresh_copy = F.col("duplicate") & F.col("copy") & ~outdated & ~same_text & F.col("rejected_date").isNull()
+    fresh_copy = F.col("duplicate") & F.col("copy") & ~outdated & ~same_text & F.col("id_rejected").isNull()
     return rows.select(
-        *("key", "id", "text_hash", "row_hash", "row_key", "reason", "copy"),
+        *("key", "id", "text_hash", "row_hash", "row_key", "reason", "copy", "first"),
         *(F.when(change.isNotNull(), F.col(name)).alias(name) for name in ("text", "kept")),
-        date.alias("source_updated_at"),
+        F.when(failing, latest).otherwise(stored_date).alias("source_updated_at"),
         outcome.alias("outcome"),
         change.alias("change"),
         (fresh | fresh_copy).alias("fresh"),
+        (outdated & ~F.col("duplicate")).alias("outdated"),
         published.alias("published"),
     )
 
@@ -60,6 +61,8 @@ def plan_rows(
 @dataclass(frozen=True)
 class Counts:
     read: int
+    ids: int
+    outdated: int  # older than the published version
     classified: int
     unchanged: int
     duplicate: int
@@ -75,6 +78,8 @@ def count_rows(plan: DataFrame) -> Counts:
     conditions: dict[str, Column] = {
         "read": F.lit(True),
         **{name: F.col("outcome") == name for name in ("classified", "unchanged", "duplicate", "quarantined")},
+        "ids": F.col("first"),
+        "outdated": F.col("outdated"),
         "fresh": F.col("fresh"),
         "copies": F.col("fresh") & F.col("copy"),
         "to_refresh": F.col("change") == "refresh",

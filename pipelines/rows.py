@@ -19,6 +19,16 @@ TAKEN = set(schemas.classified(StringType(), []).names)
 EXACT_JSON = {"timestampFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSS"}
 
 
+def with_one_spelling(task: Task) -> Task:
+    """Names match in any case, so a column that two settings spell differently is given its first spelling."""
+    spelling = {key(name): name for name in reversed(source_columns(task))}
+    single = {field: getattr(task, field) and spelling[key(getattr(task, field))] for field in ("id", "updated_at")}
+    lists = {
+        field: list(dict.fromkeys(spelling[key(name)] for name in getattr(task, field))) for field in ("text", "keep")
+    }
+    return task.model_copy(update=single | lists)
+
+
 def source_columns(task: Task) -> list[str]:
     return list(dict.fromkeys(filter(None, [task.id, *task.text, *task.keep, task.updated_at])))
 
@@ -39,8 +49,8 @@ def kept_names(task: Task) -> dict[str, str]:
     for source in task.keep:
         if source != task.id:
             name = re.sub(r"\W+", "_", source.strip())
-            names[source] = f"source_{name}" if name.lower() in TAKEN else name
-    if len({name.lower() for name in names.values()} | TAKEN) < len(names) + len(TAKEN):
+            names[source] = f"source_{name}" if key(name) in TAKEN else name
+    if len({key(name) for name in names.values()} | TAKEN) < len(names) + len(TAKEN):
         raise InputError(f"Two columns in `keep` would get the same name in the output: {names}. Keep one of them.")
     return names
 
@@ -50,11 +60,13 @@ def kept_struct(columns: list[Column]) -> Column:
     return F.struct(*columns, F.lit(None).cast("boolean").alias("id")).alias("kept")
 
 
-def _stored_type(kind: DataType) -> DataType:
+def stored_type(kind: DataType) -> DataType:
     """Whole numbers are widened, so that a source may widen them later. TIMESTAMP_NTZ shuts out some readers."""
     if isinstance(kind, IntegralType):
         return LongType()
     described = StructField("", kind).json().replace('"timestamp_ntz"', '"timestamp"').replace('"void"', '"string"')
+    if found := re.search(r'"name":"([^"]*[ ,;{}()=][^"]*)"', described):
+        raise InputError(f"Delta cannot store the nested field name {found[1]}. Rename it, or do not keep its column.")
     return StructField.fromJson(json.loads(described)).dataType
 
 
@@ -62,7 +74,7 @@ def normalise(source: DataFrame, task: Task, salt: str) -> DataFrame:
     """Columns `id`, `text`, `kept` (a struct), `source_updated_at`, `unreadable_date`, `text_hash` and `row_hash`."""
 
     def stored(name: str) -> Column:
-        return named(name).cast(_stored_type(source.schema[name].dataType))
+        return named(name).cast(stored_type(source.schema[name].dataType))
 
     def salted(value: Column) -> Column:
         return F.sha2(F.concat(F.lit(salt), value), 256).substr(1, 32)
@@ -90,8 +102,8 @@ def normalise(source: DataFrame, task: Task, salt: str) -> DataFrame:
 def settle(rows: DataFrame, has_id: bool) -> DataFrame:
     """Judge each row among those that share its id, over the whole source.
 
-    Adds `key` (the id as text), `copy` (identical to another row), `duplicate` (counted, not kept), `reason` (why it
-    is rejected) and `row_key` (a rejected row's identity from night to night).
+    Adds `key` (the id as text), `first` (true once for each id), `copy` (identical to another row), `duplicate`
+    (counted, not kept), `reason` (why it is rejected) and `row_key` (a rejected row's identity from night to night).
     """
     if not has_id:
         number = F.row_number().over(Window.partitionBy("row_hash").orderBy("row_hash"))
@@ -120,6 +132,6 @@ def settle(rows: DataFrame, has_id: bool) -> DataFrame:
     rows = rows.withColumns({"duplicate": duplicate, "reason": F.when(~duplicate, reason)})
     row_key = F.md5(F.concat_ws("\0", "key", "text_hash", "position", "reason"))
     copy = F.col("copy") & F.col("newest") if has_id else ~F.col("id").endswith("-1")
-    return rows.withColumns({"row_key": F.when(F.col("reason").isNotNull(), row_key), "copy": copy}).drop(
-        "newest", "position", "conflict"
-    )
+    first = (F.col("position") == 1) & ~missing_id
+    rows = rows.withColumns({"row_key": F.when(F.col("reason").isNotNull(), row_key), "copy": copy, "first": first})
+    return rows.drop("newest", "position", "conflict")

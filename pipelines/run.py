@@ -59,6 +59,7 @@ def recorded_run(warehouse: Warehouse, task: str, job: str) -> Iterator[Run]:
             run.write("runs", pd.DataFrame([row | run.facts | {"error": error}]))
 
         try:
+            warehouse.create_schema()
             yield run
             warehouse.register()
         except Exception as error:

@@ -60,7 +60,8 @@ def quarantine(id_type: DataType) -> StructType:
     reason = column("reason", TEXT, "The row rule that this row breaks")
     when = column("quarantined_at", TIME, "When that run started")
     key = column("row_key", TEXT, "Tells apart rejected rows that share an id or have none")
-    return StructType([_id(id_type), MASKED_TEXT, reason, RUN, when, key, ROW_HASH, UPDATED])
+    published = column("source_updated_at", TIME, "The updated_at of the id's last classified version, if it had one")
+    return StructType([_id(id_type), MASKED_TEXT, reason, RUN, when, key, ROW_HASH, published])
 
 
 _SHARED = {

@@ -10,6 +10,8 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from delta import DeltaTable
 from filelock import FileLock, Timeout
+from py4j.protocol import Py4JJavaError
+from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
@@ -17,6 +19,7 @@ from pyspark.sql.types import StructType
 from kalbur.errors import InputError
 from pipelines.names import named, quoted
 from pipelines.schemas import SHARED
+from pipelines.sources.failures import first_line
 from pipelines.storage import Location
 
 log = logging.getLogger(__name__)
@@ -35,7 +38,10 @@ def conform(frame: DataFrame, schema: StructType) -> DataFrame:
 class Warehouse:
     def __init__(self, spark: SparkSession, uri: str, catalog_schema: str | None = None) -> None:
         self.spark = spark
-        self.root = Location(spark, uri)
+        try:
+            self.root = Location(spark, uri)
+        except (PySparkException, Py4JJavaError) as error:
+            raise InputError(f"Cannot open the warehouse {uri}: {first_line(error)}. Check `warehouse`.") from None
         self.catalog_schema = catalog_schema
 
     def has(self, name: str) -> bool:
@@ -72,11 +78,21 @@ class Warehouse:
             writer = conform(rows, SHARED[name]).coalesce(1).write.format("delta").mode("append")
             writer.option("mergeSchema", "true").save((self.root / name).uri)
 
+    def create_schema(self) -> None:
+        """Called before any work, so that a catalog which is not there costs none."""
+        try:
+            if self.catalog_schema:
+                self.spark.sql(f"CREATE SCHEMA IF NOT EXISTS {self.catalog_schema}")
+        except (PySparkException, Py4JJavaError) as error:
+            raise InputError(
+                f"Cannot use the schema {self.catalog_schema}: {first_line(error)}. "
+                "Check `schema`; a name with a dot needs that catalog in Spark's settings."
+            ) from None
+
     def register(self) -> None:
         """Make every table known to the catalog, if the config names a schema."""
         if not self.catalog_schema:
             return
-        self.spark.sql(f"CREATE SCHEMA IF NOT EXISTS {self.catalog_schema}")
         if not self.has("runs"):  # its first row comes only after this
             self.create("runs", SHARED["runs"], {})
         for name in self.tables():
@@ -111,7 +127,8 @@ class Warehouse:
             if not may_create:
                 raise InputError(
                     f"The warehouse has lost _secret/{task}, without which edited rows cannot be told from unchanged "
-                    "ones. Restore it, or run with --rescore to make a new one and score every row again."
+                    "ones. Restore it. A task with an `id`, or in snapshot mode, can instead score every row again "
+                    "with --rescore."
                 )
             with TemporaryDirectory() as folder:
                 (Path(folder) / "salt").write_text(secrets.token_hex(16))

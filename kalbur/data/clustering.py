@@ -8,7 +8,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import euclidean_distances, silhouette_score
 from sklearn.preprocessing import KernelCenterer, normalize
 
-from kalbur.models.features import TfidfFeatures
+from kalbur.models.counts.features import TfidfFeatures
 
 MAX_CHOSEN_K = 40
 _DENSE_SHARE, _DENSE_COLUMNS = 0.05, 4096

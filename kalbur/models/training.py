@@ -21,6 +21,7 @@ from kalbur.text import Preparation
 
 FOLDS = 5
 MAX_REFIT_ROWS = 50_000  # beyond this no model fits in seconds, and the validation rows are plenty to calibrate on
+MAX_REFIT_SIZE = 1_000_000  # rows times labels
 DEFAULTS = Options()
 
 
@@ -126,7 +127,7 @@ def is_real(rows: pd.DataFrame) -> np.ndarray:
 
 
 def _is_refitted(trained: Trained, seen: pd.DataFrame) -> bool:
-    return trained.candidate.kind.fast and len(seen) <= MAX_REFIT_ROWS
+    return trained.candidate.kind.fast and len(seen) <= min(MAX_REFIT_ROWS, MAX_REFIT_SIZE / seen.label.nunique())
 
 
 def _examples(classifier: Classifier, rows: pd.DataFrame, options: Options) -> Examples:

@@ -16,6 +16,7 @@ _NAMES = (
 _NUMBER_WORD = r"(?:no|nosu|nom|num|numara[a-z]*|kod[a-z]*)\b"
 _BEFORE = re.compile(rf"(?<![a-z\[]){_NAMES}[a-z]*+(?:[\s.:]*+{_NUMBER_WORD})?[\s.:;=#(\-]*+$")
 _AFTER = re.compile(rf"\s?(?:(?:no'?\s?lu|numarali)\s(?:[a-z]+\s)?|(?=t\.? ?c)){_NAMES}")
+_PHONE_WORD = re.compile(r"\b(?:tel\b|tlf|telefon|numara|hat\b|hatt|sabit|ara(?:yin|yab|r mi)|ulas(?:in|ab))")
 
 
 def named_before(text: str, start: int) -> str | None:
@@ -28,3 +29,8 @@ def named_after(text: str, end: int) -> str | None:
     """The kind of number that the words from `end` point back to, as in "numaralı hattım"."""
     found = _AFTER.match(fold(text[end : end + _REACH]).lower())
     return found.lastgroup if found else None
+
+
+def mentions_phone(text: str, start: int, end: int) -> bool:
+    """Whether a word for a phone stands near. That is enough for digits that also begin with an area code."""
+    return _PHONE_WORD.search(fold(text[max(0, start - _REACH) : end + _REACH]).lower()) is not None

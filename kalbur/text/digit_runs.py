@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from kalbur.text.cues import named_after, named_before
+from kalbur.text.cues import ORDER, mentions_phone, named_after, named_before
 
 _GROUP = re.compile(r"\d+")
 _CURRENCY = re.compile(r"(?:,\d\d?)? ?(?:[₺$€]|(?:tl|try|lira|usd|dolar|euro?)\b)", re.IGNORECASE)
@@ -50,7 +50,13 @@ class Candidate:
 
     @property
     def cue(self) -> str | None:
-        return named_before(self.text, self.start) or named_after(self.text, self.end)
+        """What the writer calls it. If the two sides differ, the personal one wins."""
+        before, after = named_before(self.text, self.start), named_after(self.text, self.end)
+        return (after or before) if before == ORDER else (before or after)
+
+    @property
+    def is_near_phone_word(self) -> bool:
+        return mentions_phone(self.text, self.start, self.end)
 
     def lead(self, pattern: re.Pattern[str]) -> str:
         """What stands right in front of the digits, if it fits the pattern."""

@@ -14,7 +14,7 @@ from kalbur.text.digit_runs import IBAN_LEAD, PHONE_LEAD, Candidate, Run, Span
 _MIN_DIGITS, _MAX_DIGITS = 7, 26
 _AFTER_PLUS = range(10, 14)  # inside a run, only a plus can announce a number
 _GAP = r"[\s.,\-/\\()\[\]_*+|·•\xad\u200b-\u2015\u2060\u2212\ufeff]"
-_RUN = re.compile(rf"\d(?:{_GAP}{{0,5}}+\d){{{_MIN_DIGITS - 1},}}+")
+_RUN = re.compile(rf"\d(?:(?:[ \t]++|{_GAP}){{0,5}}+\d){{{_MIN_DIGITS - 1},}}+")
 # Finds at least every run of ASCII digits.
 NUMBER_HINT = rf"[0-9](?:(?:[^0-9A-Za-z]|%[23][A-Da-d])*[0-9]){{{_MIN_DIGITS - 1}}}"
 _DAY, _MONTH, _YEAR = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])", r"(?:19|20)\d\d"
@@ -90,6 +90,8 @@ def _announced_kind(number: Candidate) -> str | None:
     size = len(number.digits)
     if size >= 20 and number.lead(IBAN_LEAD) and (size <= 24 or number.is_whole_run):
         return "IBAN"
+    if _is_as_named(number):
+        return number.cue
     if _is_list(number) or number.is_price or number.is_thousands:
         return None
     if _is_international(number) or _is_mistyped_mobile(number):
@@ -100,8 +102,19 @@ def _announced_kind(number: Candidate) -> str | None:
     return cue if size in _CUED_DIGITS.get(cue or "", ()) else None
 
 
+def _is_as_named(number: Candidate) -> bool:
+    """The digits have the form of what the writer calls them, which outweighs commas or a currency beside them."""
+    if number.shape == (4, 4, 4, 4):
+        return number.cue == "KART"
+    if _DIALLED.fullmatch(number.digits) or _BARE_NATIONAL.fullmatch(number.digits):
+        return number.is_whole_run and not number.is_thousands and number.cue == "TELEFON"
+    return len(number.digits) == 11 and is_tckn(number.digits) and number.cue == "TCKN"
+
+
 def _is_list(number: Candidate) -> bool:
     """Commas part prices and list items. They lie inside one number only where nothing else parts its groups."""
+    if number.is_whole_run and number.shape[0] == 4 and number.digits.startswith("05"):
+        return False  # no price or list item opens with 05xx
     return "," in number.written and (len(number.shape) < 3 or not number.written.replace(",", "").isdigit())
 
 
@@ -111,7 +124,7 @@ def _is_bare_phone(number: Candidate) -> bool:
         return False
     is_mobile = _BARE_MOBILE.fullmatch(number.digits) is not None
     if len(number.shape) == 1:
-        return is_mobile and number.cue != ORDER
+        return (is_mobile or number.is_near_phone_word) and number.cue != ORDER
     return number.shape in _PHONE_SHAPES or (is_mobile and number.is_whole_run)
 
 

@@ -34,11 +34,13 @@ _OTHER_TAGS = (
     "article|body|button|center|col|colgroup|dd|dl|dt|figure|footer|form|head|header|html|iframe|img|input|label|"
     "link|meta|nav|o:p|script|section|style|tbody|td|tfoot|th|thead|title"
 )
+TAG_NAMES = f"{_BLOCK_TAGS}|{_INLINE_TAGS}|{_OTHER_TAGS}"
 # Only real tag names, and attributes only with an equals sign, so that "a<b ve c>d" stays.
 _TAG = re.compile(
     rf"</?(?:(?P<block>{_BLOCK_TAGS})|(?P<inline>{_INLINE_TAGS})|{_OTHER_TAGS})(?:\s[^<>=]*+=[^<>]*+|\s*+/?)>",
     re.IGNORECASE,
 )
+_THEN_DIGIT = re.compile(r"(?:<[^<>]*+>)*+\d")
 _HIDDEN_HTML = re.compile(
     r"<(script|style)\b[^<>]*+>(?:(?!<(?:script|style)).)*?</\1>|<!--(?:(?!<!--).)*?-->|<!doctype[^<>]*+>",
     re.IGNORECASE | re.DOTALL,
@@ -103,8 +105,12 @@ def _strip_html(text: str) -> str:
 
 
 def _tag_gap(tag: re.Match[str]) -> str:
-    if tag["inline"]:
-        return ""
+    if tag["inline"]:  # between digits it leaves a space, or two numbers would become one that no mask knows
+        return (
+            " "
+            if tag.string[tag.start() - 1 : tag.start()].isdigit() and _THEN_DIGIT.match(tag.string, tag.end())
+            else ""
+        )
     return "\n" if tag["block"] else " "
 
 

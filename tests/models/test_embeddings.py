@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kalbur.errors import InputError
-from kalbur.models.embedded import oversample
-from kalbur.models.embeddings import WordMeans
-from kalbur.models.learner import Rows
+from kalbur.models.counts.embedded import oversample
+from kalbur.models.counts.embeddings import WordMeans
+from kalbur.models.counts.learner import Rows
 from kalbur.models.settings.counts import EmbeddingSettings
 from tests.small_counts import examples, fit, predicted, topics
 

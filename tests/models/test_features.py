@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
-from kalbur.models import features
-from kalbur.models.features import SCHEMES, TfidfFeatures
-from kalbur.models.ngrams import TOKEN, tokenize
-from kalbur.models.selection import class_totals, largest, most_telling
+from kalbur.models.counts import features
+from kalbur.models.counts.features import SCHEMES, TfidfFeatures
+from kalbur.models.counts.ngrams import TOKEN, tokenize
+from kalbur.models.counts.selection import class_totals, largest, most_telling
 
 TEXTS = st.lists(st.text("abçğı1 !'👍\n", max_size=30), max_size=6)
 CORPUS = TEXTS.map(lambda texts: [*texts, "çağ baba ab ab!"])

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from kalbur.errors import InputError
-from kalbur.models.lexicon import Lexicon
-from kalbur.models.polarity import terms
+from kalbur.models.counts.lexicon import Lexicon
+from kalbur.models.counts.polarity import terms
 from kalbur.models.settings.counts import LexiconSettings
 from kalbur.text import Preparation
 from tests.small_counts import examples, fit, predicted

@@ -3,10 +3,10 @@ import pytest
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
-from kalbur.models import linear, svm
-from kalbur.models.features import TfidfFeatures
-from kalbur.models.linear import Linear
-from kalbur.models.svm import Problem, Variant
+from kalbur.models.counts import linear, svm
+from kalbur.models.counts.features import TfidfFeatures
+from kalbur.models.counts.linear import Linear
+from kalbur.models.counts.svm import Problem, Variant
 from tests.small_counts import examples, fit, predicted, topics
 
 FIXED = {"c": 0.4, "naive_bayes": 0.5}

@@ -39,18 +39,46 @@ def test_two_versions_of_one_id_give_one_result_every_night(project):
     assert project.rejects() == [(2, "conflict"), (2, "conflict")]
 
 
+def test_a_mistyped_or_rejected_date_does_not_block_its_correction(project):
+    project.configure('id = "id"\nupdated_at = "AT"\nkeep = ["at"]')
+    good = (2, GOOD, datetime(2026, 1, 1))
+    project.write([(1, GOOD, datetime(2262, 1, 1)), good, (2, "", datetime(2026, 2, 1))], DATED)
+    assert project.night() == (1, 0, 1, 1)
+    project.write([(1, BAD, datetime(2026, 1, 1)), good], DATED)
+    assert project.night() == (2, 0, 0, 0)
+    assert (project.labels(), project.rejects()) == ({1: "olumsuz", 2: "olumlu"}, [])
+
+
+def test_types_that_drift_as_pandas_writes_them(project):
+    columns = ("id", "text", "note")
+    project.configure('id = "id"\nkeep = ["note"]')
+    project.write([(1, GOOD, None)], columns)
+    project.night()
+    project.write([(2, BAD, "acil"), (None, GOOD, "acil")], columns)
+    assert project.night() == (1, 0, 0, 1)
+    assert project.table("reviews_classified").sort_values("id")[["id", "note"]].to_numpy().tolist() == [
+        [1, None],
+        [2, "acil"],
+    ]
+    project.write([], columns)
+    assert project.night() == (0, 0, 0, 0)
+    project.write([(2.5, BAD, None)], columns)
+    assert project.kalbur("classify") == 2
+
+
 def test_rows_move_between_the_tables_even_if_a_run_dies_between_commits(project, monkeypatch):
-    project.write([("a", GOOD), ("b", ""), (None, BAD), ("gone", "")])
-    assert project.night() == (1, 0, 0, 3)
+    project.write([("a", GOOD), ("b", ""), (None, BAD), (None, BAD), ("gone", "")])
+    assert project.night() == (1, 0, 0, 4)
     project.write([("a", "<p>&nbsp;</p>"), ("b", GOOD), ("c", BAD)])
     with monkeypatch.context() as patch:
         patch.setattr(Outputs, "_publish", lambda *_: 1 / 0)
         assert project.kalbur("classify") == 1
     assert project.last_run().status == "failed"
     assert project.labels() == {"a": "olumlu"}
+    project.write([("b", GOOD), ("c", BAD)])
     project.night()
     assert project.labels() == {"b": "olumlu", "c": "olumsuz"}
-    assert project.rejects() == [("a", "empty text"), ("gone", "empty text")]
+    assert project.rejects() == [("a", "empty text"), ("gone", "empty text"), (None, "missing id")]
 
 
 def test_kept_columns_are_refreshed_without_scoring(project, capsys):
@@ -66,16 +94,16 @@ def test_kept_columns_are_refreshed_without_scoring(project, capsys):
     assert (row["konu"], row["text"]) == ("tel [TELEFON]", f"tel [TELEFON]\n{GOOD}")
     assert (row["label"], row["source_label"], row["Ürün_Adı"]) == ("olumlu", "y", "kitap")
     assert row["at"] == pd.Timestamp(day, tz="UTC")
-    project.write([(1, "", GOOD, 5, "kitap", day)], columns)
+    project.write([(1, "", GOOD, "y", "kitap", 5)], columns)
     assert project.kalbur("classify") == 2
-    assert "'source_label' is now bigint" in capsys.readouterr().err
+    assert "'at' is now bigint" in capsys.readouterr().err
 
 
 def test_a_snapshot_deletes_rows_but_not_most_of_them(project):
     project.configure('id = "id"\nmode = "snapshot"')
     project.write([(1, GOOD), (2, GOOD), (3, BAD), (4, BAD), (5, "")])
     project.night()
-    project.write([(1, GOOD)])
+    project.write([(1, GOOD)] * 3)
     assert project.kalbur("classify") == 3
     project.write([(1, GOOD), (3, BAD)])
     assert project.night() == (0, 2, 0, 0)

@@ -67,7 +67,7 @@ def test_the_gate_counts_copies_of_new_rows_but_not_older_versions_or_copies_of_
 def test_reasons(spark):
     rows = [
         ("1", "x" * 1_000_001, None),
-        ("2", "\u200b\n<BR/>", None),
+        ("2", "\u200b\n<BR/><html><b> </b>&#160;</html>", None),
         (" ", "metin", None),
         ("4", "metin", "dün"),
         ("4", "eski", "1.2.2026"),

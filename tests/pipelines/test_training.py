@@ -149,5 +149,7 @@ def test_tables_are_registered_in_the_named_schema(project, spark):
     config.write_text('schema = "analiz"\n' + config.read_text())
     project.write([(1, "harika")])
     project.night()
+    config.write_text(config.read_text().replace("analiz", "yok.analiz"))
+    assert project.kalbur("classify") == 2
     assert spark.table("analiz.reviews_classified").first().label == "olumlu"
     spark.sql("drop schema analiz cascade")

@@ -71,6 +71,17 @@ def test_personal_data_is_masked_however_it_is_spaced(written, expected):
         ("2120000000 numaralı hattım", "[TELEFON] numaralı hattım"),
         ("kart no 4111 1111 1111 1112", "kart no [KART]"),
         ("0555 000 00 0 yazmışım", "[TELEFON] yazmışım"),
+        ("Sipariş: 5550000000 numaralı telefonumdan verdim", "Sipariş: [TELEFON] numaralı telefonumdan verdim"),
+        ("tel 555 000 0000 TL yükledim", "tel [TELEFON] TL yükledim"),
+        ("Tel: 0555, 000, 00, 00", "Tel: [TELEFON]"),
+        ("TC 100, 000, 001, 46", "TC [TCKN]"),
+        ("kart no: 4111, 1111, 1111, 1111", "kart no: [KART]"),
+        ("0555,000 00 00", "[TELEFON]"),
+        ("numaram 2120000000", "numaram [TELEFON]"),
+        ("Tel (iş): 2120000000", "Tel (iş): [TELEFON]"),
+        ("3120000000 nolu sabit hat", "[TELEFON] nolu sabit hat"),
+        ("0555      000   -   00 00", "[TELEFON]"),
+        ("kart numaram 4111 1111 1111 1112 12/26", "kart numaram [KART] 12/26"),
     ],
 )
 def test_masking_in_context(text, expected):
@@ -96,6 +107,11 @@ def test_prices_dates_and_order_numbers_survive(text):
 def test_data_hidden_by_damage_is_masked_once_repaired():
     hidden = ["kisi&#64;example.com", "0555&nbsp;000&nbsp;00&nbsp;00", "0555<b>000</b>0000", "1000\ud8000000146"]
     assert clean(hidden) == ["[EPOSTA]", "[TELEFON]", "[TELEFON]", "[TCKN]"]
+
+
+def test_tags_do_not_glue_two_numbers_together():
+    glued = ["<span>10000000146</span><span>5550000000</span>", "<b>05550000000</b>12.03.2024"]
+    assert clean(glued) == ["[TCKN] [TELEFON]", "[TELEFON] 12.03.2024"]
 
 
 @st.composite

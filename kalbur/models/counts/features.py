@@ -13,9 +13,9 @@ import pandas as pd
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from kalbur.models import ngrams
-from kalbur.models.ngrams import Occurrences, Tokens
-from kalbur.models.selection import largest
+from kalbur.models.counts import ngrams
+from kalbur.models.counts.ngrams import Occurrences, Tokens
+from kalbur.models.counts.selection import largest
 from kalbur.models.settings.counts import Scheme
 
 MAX_FEATURES = 500_000  # in each family; the commonest stay

@@ -18,8 +18,8 @@ from gensim.models.doc2vec import TaggedDocument
 from gensim.models.doc2vec_inner import train_document_dbow
 
 from kalbur.errors import InputError
-from kalbur.models.features import inverse_frequency, row_frequency
-from kalbur.models.ngrams import Tokens, tokenize
+from kalbur.models.counts.features import inverse_frequency, row_frequency
+from kalbur.models.counts.ngrams import Tokens, tokenize
 from kalbur.models.settings.counts import Doc2VecSettings, EmbeddingSettings
 
 WORDS_TO_READ = 4_000_000  # over all epochs, when their number is left open

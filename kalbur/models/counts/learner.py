@@ -10,7 +10,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.neighbors import KNeighborsClassifier
 
 # skops itself trusts NumPy, SciPy and scikit-learn's estimators. A file that names any other type is refused.
-TRUSTED = ("kalbur.models.learner.Neighbours", "sklearn.tree._tree.Tree", "scipy.sparse._csr.csr_matrix")
+TRUSTED = ("kalbur.models.counts.learner.Neighbours", "sklearn.tree._tree.Tree", "scipy.sparse._csr.csr_matrix")
 _LEAST_PROBABILITY = 1e-3  # trees and neighbours give a class 0, which has no logarithm
 
 

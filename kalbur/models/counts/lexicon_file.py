@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from kalbur.errors import InputError, suggest
-from kalbur.models.polarity import terms
+from kalbur.models.counts.polarity import terms
 
 _LINE = re.compile(r'"?(?P<word>[^\t;,]+?)"?\s*[\t;,]\s*"?(?P<value>.+?)"?')
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import xgboost
 
-from kalbur.models.learner import Learner, Rows
+from kalbur.models.counts.learner import Learner, Rows
 from kalbur.models.settings.counts import BoostingSettings
 
 

@@ -13,11 +13,11 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from kalbur.errors import InputError
-from kalbur.models.boosting import Boosting
+from kalbur.models.counts.boosting import Boosting
+from kalbur.models.counts.features import TfidfFeatures, has_features
+from kalbur.models.counts.learner import Learner, Neighbours, Rows, Scikit
+from kalbur.models.counts.selection import class_totals, most_telling
 from kalbur.models.estimator import Estimator, Examples, Scores
-from kalbur.models.features import TfidfFeatures, has_features
-from kalbur.models.learner import Learner, Neighbours, Rows, Scikit
-from kalbur.models.selection import class_totals, most_telling
 from kalbur.models.settings import counts
 
 _BATCH = 1_000  # bounds the rows x train rows distances of knn

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from kalbur.models.ngrams import Tokens, tokenize
+from kalbur.models.counts.ngrams import Tokens, tokenize
 from kalbur.text import fold, lower
 from kalbur.text.lemmas import NEGATION, feature
 

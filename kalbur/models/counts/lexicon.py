@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from kalbur.models.counts.features import has_features, row_frequency
+from kalbur.models.counts.lexicon_file import read_lexicon
+from kalbur.models.counts.polarity import NOT, terms
+from kalbur.models.counts.selection import class_totals, most_telling
 from kalbur.models.estimator import Estimator, Examples, Scores
-from kalbur.models.features import has_features, row_frequency
-from kalbur.models.lexicon_file import read_lexicon
-from kalbur.models.polarity import NOT, terms
-from kalbur.models.selection import class_totals, most_telling
 from kalbur.models.settings.counts import LexiconSettings
 
 _TIE_BREAK = 1e-3

@@ -7,10 +7,10 @@ from typing import ClassVar, Self
 import numpy as np
 from imblearn.over_sampling import SMOTE
 
-from kalbur.models.boosting import Boosting
-from kalbur.models.embeddings import Embedding, Paragraphs, WordMeans
+from kalbur.models.counts.boosting import Boosting
+from kalbur.models.counts.embeddings import Embedding, Paragraphs, WordMeans
+from kalbur.models.counts.learner import Rows
 from kalbur.models.estimator import Estimator, Examples, Scores
-from kalbur.models.learner import Rows
 from kalbur.models.settings.counts import EmbeddingSettings
 
 SMOTE_NEIGHBOURS = 5

@@ -12,8 +12,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
-from kalbur.models.features import row_frequency
-from kalbur.models.selection import largest
+from kalbur.models.counts.features import row_frequency
+from kalbur.models.counts.selection import largest
 
 # Rivals are the rows of other classes that a class is solved against.
 SHARED_RIVALS = 300_000  # divided among the classes

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from kalbur.models.counts.features import TfidfFeatures, has_features
+from kalbur.models.counts.selection import largest
+from kalbur.models.counts.svm import Planes, Problem, Variant, plane_count
 from kalbur.models.estimator import Estimator, Examples, Scores
-from kalbur.models.features import TfidfFeatures, has_features
-from kalbur.models.selection import largest
 from kalbur.models.settings.counts import LinearSettings
-from kalbur.models.svm import Planes, Problem, Variant, plane_count
 
 # The first of each is the default. It did best on average in cross-validation on the train rows of six public sets.
 C_CHOICES = (0.4, 1.0)

@@ -1,0 +1,1 @@
+"""The models that count words: TF-IDF, embeddings and the lexicon."""

@@ -36,11 +36,12 @@ def main() -> None:
     path = first.mask(second.notna(), first + "/" + second)
     folds, everything = pd.Series(fold_numbers(rows.assign(label=path), arguments.folds)), first.notna()
 
-    def show(name: str, first_predicted: pd.Series, second_predicted: pd.Series) -> None:
+    def show(name: str, first_predicted: pd.Series, second_predicted: pd.Series, told_sentiment: bool = True) -> None:
         table = pd.DataFrame(
             {"first": first, "second": second, "first_predicted": first_predicted, "second_predicted": second_predicted}
         )
-        topic = (second_predicted == second)[second.notna()].mean()
+        # The flat model cannot be told the true sentiment, so it has no figure for the topic alone.
+        topic = (second_predicted == second)[second.notna()].mean() if told_sentiment else float("nan")
         figures = (first_predicted == first).mean(), topic, evaluate_levels(table, NEGATIVE).summary["accuracy"]
         print(
             format_table(
@@ -53,7 +54,7 @@ def main() -> None:
         sentiment = out_of_fold(one, rows, first, everything, folds)
         show(f"{one}, then {two}", sentiment, out_of_fold(two, rows, second, second.notna(), folds))
     flat = out_of_fold(FLAT, rows, path, everything, folds).str.partition("/")
-    show(f"one flat {FLAT}", flat[0], flat[2])
+    show(f"one flat {FLAT}", flat[0], flat[2], told_sentiment=False)
 
 
 if __name__ == "__main__":

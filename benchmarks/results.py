@@ -50,11 +50,17 @@ def write_config(arguments: argparse.Namespace) -> Path:
 
 
 def measured(warehouse: Path) -> pd.DataFrame:
-    """The newest figures of each task and model."""
-    metrics = DeltaTable(warehouse / "model_metrics").to_pyarrow_table().to_pandas().sort_values("run_id")
+    """The figures of each task's newest run. A model that failed in it is an error."""
+    models, metrics = (
+        DeltaTable(warehouse / name).to_pyarrow_table().to_pandas() for name in ("models", "model_metrics")
+    )
+    newest = models.groupby("task").run_id.max()
+    if len(failed := models[models.run_id.isin(newest) & models.error.notna()]):
+        raise SystemExit(f"Not every model was trained: {', '.join(failed.model_id)}")
+    metrics = metrics[metrics.run_id.isin(newest)]
     accuracy = (100 * metrics.pivot(index="model_id", columns="split", values="accuracy")).round(2)
-    tests = metrics.query("split == 'test'").drop_duplicates(["task", "model"], keep="last")
-    tests = tests.assign(size_bytes=tests.size_bytes / 1e6)[["model_id", "task", "model", "variant", *COSTS]]
+    tests = metrics.query("split == 'test'").join(models.set_index("model_id").settings, on="model_id")
+    tests = tests.assign(size_bytes=tests.size_bytes / 1e6)[["model_id", "task", "model", "settings", *COSTS]]
     return tests.join(accuracy, on="model_id").drop(columns="model_id").round(2)
 
 
@@ -65,6 +71,7 @@ def markdown(table: pd.DataFrame) -> str:
 
 def tables(figures: pd.DataFrame) -> dict[str, str]:
     order = {"index": [f"`{name}`" for name in MODELS], "columns": list(SETS)}
+    figures = figures.sort_values("model", key=lambda names: names.map(list(MODELS).index))  # ties go to the first
     figures = figures.assign(name="`" + figures.model + "`")
     papers = [PAPERS.get(row.task, {}).get(row.model) for row in figures.itertuples()]
     cells = [

@@ -57,7 +57,7 @@ def summary(name: str, outcome: "Outcome") -> str:
             f"\n{name}: figures on test rows, in percent; * is now in use",
             format_table(header, lines, width=48),
             *(f"FAILED {failure.candidate}: {failure.error}" for failure in outcome.failures),
-            f"data_audit: {format_counts(outcome.findings.to_dict())}",
+            f"data_audit: {'FAILED' if outcome.findings is None else format_counts(outcome.findings.to_dict())}",
         ]
     )
 

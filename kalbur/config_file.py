@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
+from os.path import expanduser
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -30,7 +31,7 @@ def load_config(file: Path) -> Config:
     except ValidationError as error:
         raise InputError("\n".join(f"{file}: {_explain(problem)}" for problem in error.errors())) from error
     if not re.match(r"[a-zA-Z][\w+.-]*:/", config.warehouse):
-        config = config.model_copy(update={"warehouse": str((folder / Path(config.warehouse).expanduser()).resolve())})
+        config = config.model_copy(update={"warehouse": str((folder / expanduser(config.warehouse)).resolve())})
     config = _anchored(config, folder)
     for name, task in config.tasks.items():
         try:
@@ -48,13 +49,13 @@ def _anchored(table: Table, folder: Path) -> Table:
         if isinstance(value, BaseModel):
             return _anchored(value, folder)
         if isinstance(value, dict):
-            return {name: anchor(key, item) for name, item in value.items()}
+            return {name: anchor(name, item) for name, item in value.items()}
         if isinstance(value, list):
             return [anchor(key, item) for item in value]
-        if isinstance(value, Path):
-            return folder / value.expanduser()
+        if isinstance(value, Path) or (isinstance(value, str) and key == "file"):  # in a search, a file is still text
+            return folder / expanduser(value)
         if isinstance(value, str) and (key == "backbone" or key.endswith("_model")):
-            return str(path) if (path := folder / Path(value).expanduser()).is_dir() else value
+            return str(path) if (path := folder / expanduser(value)).is_dir() else value
         return value
 
     return table.model_copy(update={key: anchor(key, getattr(table, key)) for key in table.model_fields_set})

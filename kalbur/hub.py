@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from safetensors import SafetensorError
+
 from kalbur.errors import InputError
 
 
@@ -19,7 +21,7 @@ def loading(name: str) -> Iterator[None]:
     """Turn a model that cannot be found or read into an error that names the fix."""
     try:
         yield
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, SafetensorError) as error:
         cause = str(error).strip().splitlines()[0]
         raise InputError(
             f"Cannot load the model '{name}': {cause}\n"

@@ -36,6 +36,8 @@ def _entry(training: Training, model: str, preparation: str, fixed: dict[str, An
     kind, grid = MODELS[model], training.search.get(model, {})
     if unknown := [key for key in grid if key not in kind.settings.model_fields]:
         raise InputError(f"{model} has no setting '{unknown[0]}'. {suggest(unknown[0], kind.settings.model_fields)}")
+    if fixed.keys() & grid.keys():
+        raise InputError("`backbone` is both listed and searched. Keep one of the two.")
     if (size := math.prod(map(len, grid.values()))) > MAX_SEARCH:
         raise InputError(f"the search for {model} has {size:,} combinations. Cut it to {MAX_SEARCH}.")
     given, candidates = getattr(training, model).model_dump(exclude_unset=True) | fixed, []
@@ -45,7 +47,13 @@ def _entry(training: Training, model: str, preparation: str, fixed: dict[str, An
             settings = kind.settings(**given | tried)
         except ValidationError as error:
             raise InputError(f"{model} cannot take {tried or fixed}: {error.errors()[0]['msg']}") from error
-        backbone = [str(settings.backbone).rpartition("/")[2]] if hasattr(settings, "backbone") else []
+        backbone = [_short_name(settings.backbone, training.backbone)] if hasattr(settings, "backbone") else []
         variant = ", ".join([*backbone, *(f"{key}={value}" for key, value in tried.items())])
         candidates.append(Candidate(model, preparation, settings, variant))
     return candidates
+
+
+def _short_name(backbone: str, listed: list[str]) -> str:
+    """The last part of a hub name or folder, unless another backbone ends the same way."""
+    name = backbone.rpartition("/")[2]
+    return backbone if [other.rpartition("/")[2] for other in listed].count(name) > 1 else name

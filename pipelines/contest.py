@@ -27,6 +27,10 @@ class Failure:
     candidate: Candidate
     error: KalburError
 
+    @classmethod
+    def of(cls, candidate: Candidate, error: Exception) -> "Failure":
+        return cls(candidate, (InputError if isinstance(error, InputError) else KalburError)(describe(error)))
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -44,11 +48,7 @@ class Fit:
         try:
             return self.work(self.candidate, rows, options=options)
         except Exception as error:
-            return _failure(self.candidate, error)
-
-
-def _failure(candidate: Candidate, error: Exception) -> Failure:
-    return Failure(candidate, (InputError if isinstance(error, InputError) else KalburError)(describe(error)))
+            return Failure.of(self.candidate, error)
 
 
 def _validation_accuracy(candidate: Candidate, rows: pd.DataFrame, options: Options) -> float:
@@ -69,7 +69,7 @@ class Contest:
         log.info("%s: training %s", self.task, ", ".join(map(str, winners)) or "nothing")
         results = self._spread([Fit(candidate, train_model) for candidate in winners], tell=True) + refused
         if training.folds:
-            results = [self._cross_validated(r, training.folds) if isinstance(r, Trained) else r for r in results]
+            results = [entry for result in results for entry in self._cross_validated(result, training.folds)]
         return [*results, self._ensemble(results)] if "ensemble" in training.models else results
 
     def _admit(self, entries: list[list[Candidate]]) -> tuple[list[list[Candidate]], list[Failure]]:
@@ -94,18 +94,19 @@ class Contest:
         accuracies = [-1 if isinstance(score, Failure) else score for score in scores]
         return entry[accuracies.index(max(accuracies))]
 
-    def _cross_validated(self, trained: Trained, count: int) -> Trained:
+    def _cross_validated(self, trained: Trained | Failure, count: int) -> list[Trained | Failure]:
         """Folds are cut from the train and validation rows, so the test rows still play no part in any choice."""
+        if isinstance(trained, Failure):
+            return [trained]
         log.info("%s: cross-validating %s in %d folds", self.task, trained.candidate, count)
         seen = self.rows[self.rows.split != "test"]
         folds = [fold.index for _, fold in seen.groupby(fold_numbers(seen, count))]
         parts = self._spread([Fit(trained.candidate, partial(predict_fold, held_out=fold)) for fold in folds])
         if failed := [part for part in parts if isinstance(part, Failure)]:
-            log.warning("%s: cross-validation of %s failed: %s", self.task, trained.candidate, failed[0].error)
-            return trained
+            return [trained, Failure(replace(trained.candidate, variant="cross-validation"), failed[0].error)]
         real = seen[is_real(seen)]
         evaluation = evaluate(real.label, pd.concat(parts)[real.index])
-        return replace(trained, evaluations=trained.evaluations | {"cross_validation": evaluation})
+        return [replace(trained, evaluations=trained.evaluations | {"cross_validation": evaluation})]
 
     def _ensemble(self, results: Sequence[Trained | Failure]) -> Trained | Failure:
         linear, transformer = (best_of(results, model) for model in ENSEMBLE_MEMBERS)
@@ -113,7 +114,10 @@ class Contest:
             return Failure(
                 Candidate.of("ensemble"), KalburError("It needs both linear and transformer, and one failed.")
             )
-        return combine(linear, transformer, self.rows, self.options)
+        try:
+            return combine(linear, transformer, self.rows, self.options)
+        except Exception as error:
+            return Failure.of(Candidate.of("ensemble"), error)
 
     def _spread(self, fits: list[Fit], tell: bool = False) -> list:
         """Each fit is a Spark job of its own, so that even a worker's death fails only that one."""
@@ -127,7 +131,7 @@ class Contest:
                 try:
                     [result] = self.context.parallelize([fit], 1).map(lambda one: one.attempt(*shared.value)).collect()
                 except Exception as error:
-                    result = _failure(fit.candidate, error)
+                    result = Failure.of(fit.candidate, error)
             if tell:
                 ending = f"failed: {result.error}" if isinstance(result, Failure) else "done"
                 log.info("%s: %s %s", self.task, fit.candidate, ending)

@@ -12,6 +12,7 @@ from kalbur.data.audit import audit
 from kalbur.data.near_duplicates import NearDuplicates, find_near_duplicates
 from kalbur.data.split import assign_splits
 from kalbur.data.words import text_key
+from kalbur.errors import InputError
 from kalbur.models.candidate import Candidate, Options
 from kalbur.models.training import Trained, finished, fitted
 from kalbur.stop_word_file import read_stop_words
@@ -42,6 +43,8 @@ def load_dataset(run: Run, folder: Path, task: Task) -> Dataset:
     _tell_what_is_left_out(run, labelled)
     run.gate(gate.training_suite(rows=len(rows), labels=rows.label.nunique()) + gate.vote_records(labelled.vote))
     rows, near = split_rows(rows)
+    if rows.label[rows.split == "train"].nunique() < 2:
+        raise InputError("The train rows all have one label. Check the `split` column.")
     sides = ", ".join(f"{(rows.split == side).sum():,} {side}" for side in ("train", "validation", "test"))
     log.info("%s: %d labels; rows: %s", run.task, rows.label.nunique(), sides)
     test = set(map(text_key, rows.text[rows.split == "test"]))  # "all our text" holds the test rows too

@@ -1,5 +1,6 @@
 """Writes models and their figures to the warehouse."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,6 +11,8 @@ from kalbur.models.training import Trained
 from pipelines import registry
 from pipelines.contest import Failure
 from pipelines.run import Run
+
+log = logging.getLogger(__name__)
 
 Figures = tuple[dict[str, Any], Mapping[str, Evaluation]]  # a model's columns of `model_metrics`, and its splits
 
@@ -36,14 +39,21 @@ def write_models(run: Run, results: Sequence[Trained | Failure], best: Trained, 
         model_id = f"{run.task}-{candidate.model}-{run.id}-{number}"
         model = {"model_id": model_id, "model": candidate.model, "preparation": candidate.preparation}
         model["variant"] = candidate.variant
+        size = 0
+        if isinstance(result, Trained):
+            try:
+                size = registry.store(run.warehouse, model_id, result.classifier)
+            except Exception as error:
+                if result is best:
+                    raise
+                result = Failure.of(candidate, error)
+                log.warning("%s: %s cannot be stored: %s", run.task, candidate, result.error)
         if isinstance(result, Failure):
             listed.append(model | {"settings": candidate.settings.model_dump_json(), "error": str(result.error)})
             continue
         classifier = result.classifier
         costs = {"train_seconds": result.train_seconds, "rows_per_second": result.rows_per_second}
-        figures.append(
-            (model | costs | {"size_bytes": registry.store(run.warehouse, model_id, classifier)}, result.evaluations)
-        )
+        figures.append((model | costs | {"size_bytes": size}, result.evaluations))
         settings = classifier.estimator.settings.model_dump_json()
         listed.append(
             model | {"path": f"{registry.FOLDER}/{model_id}", "settings": settings, "labels": classifier.labels}

@@ -21,7 +21,8 @@ from pipelines.warehouse import Warehouse
 
 log = logging.getLogger(__name__)
 
-MAX_LEFT_OUT = 0.1  # of the rows with two labels; they are the hard ones, so leaving out more would flatter the figure
+# Of the test rows that reach the second level. They are the hard ones, so judging fewer would flatter the figure.
+MIN_JUDGED = 0.8
 
 
 def first_model(warehouse: Warehouse, when: When) -> Row:
@@ -54,8 +55,9 @@ def evaluate_both(
     rows, _ = split_rows(read_labelled(warehouse.spark, folder, first_task).rows)
     rows = rows[rows.split == "test"]
     fitted_on = rows.text.isin(second_rows.text[second_rows.split != "test"])
-    if fitted_on.sum() > MAX_LEFT_OUT * rows.text.isin(second_rows.text).sum():
-        log.warning("both levels together cannot be judged: their test rows differ. Give both one `split` column")
+    judged = (rows.text.isin(second_rows.text) & ~fitted_on)[rows.label == when.label]
+    if not judged.mean() >= MIN_JUDGED:
+        log.warning("both levels cannot be judged together: their test rows differ. Give them one table and `split`")
         return None
     rows = rows[~fitted_on]
     both = {

@@ -68,12 +68,13 @@ class Classifier:
                 file.relative_to(folder).as_posix(): _checksum(file) for file in folder.rglob("*") if file.is_file()
             },
         }
+        manifest["checksum"] = _digest(manifest)
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=2, ensure_ascii=False), encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path | str, gpu: int | None = None) -> Self:
         folder = Path(folder)
-        manifest = read_manifest(folder)
+        manifest = verify(folder)
         kind, labels = MODELS[manifest["model"]], manifest["labels"]
         estimator = kind.build(kind.settings(**manifest["settings"]), labels).load(folder / "weights", gpu)
         preparation = Preparation.load(folder / "preparation")
@@ -83,18 +84,27 @@ class Classifier:
 def read_manifest(folder: Path) -> dict[str, Any]:
     try:
         manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-    except (OSError, ValueError) as error:
+        newer = manifest["format"] > FORMAT
+    except (OSError, ValueError, KeyError, TypeError) as error:
         raise _damaged(folder, MANIFEST) from error
-    if manifest["format"] > FORMAT:
+    if newer:
         raise InputError(f"The model {folder.name} was stored by a newer Kalbur. Upgrade, or train again.")
+    if manifest.pop("checksum", None) != _digest(manifest):
+        raise _damaged(folder, MANIFEST)
     return manifest
 
 
-def verify(folder: Path) -> None:
-    """Refuse a model whose files are not the ones that were saved."""
-    for name, checksum in read_manifest(folder)["files"].items():
+def verify(folder: Path) -> dict[str, Any]:
+    """The manifest of a model whose files are the ones that were saved. Any other model is refused."""
+    manifest = read_manifest(folder)
+    for name, checksum in manifest["files"].items():
         if not (folder / name).is_file() or _checksum(folder / name) != checksum:
             raise _damaged(folder, name)
+    return manifest
+
+
+def _digest(manifest: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()
 
 
 def _damaged(folder: Path, name: str) -> InputError:

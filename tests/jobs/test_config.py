@@ -52,6 +52,12 @@ def test_paths_start_at_the_configs_folder(tmp_path):
     assert load(tmp_path, BASE.replace('"w"', '"s3a://bucket/w"')).warehouse == "s3a://bucket/w"
 
 
+def test_a_searched_file_starts_at_the_configs_folder(tmp_path):
+    config = load(tmp_path, TRAINING + 'models = "lexicon"\nsearch.lexicon.file = ["p.tsv"]')
+    [[candidate]] = lineup(config.tasks["a"].training)
+    assert candidate.settings.file == tmp_path / "p.tsv"
+
+
 def test_a_second_level_follows_its_first_and_takes_its_source(tmp_path):
     config = load(tmp_path, BASE.replace("[tasks.a]", '[tasks.b]\nwhen = { task = "a", label = 0 }\n[tasks.a]'))
     assert list(config.tasks) == ["a", "b"]

@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -5,7 +8,7 @@ from kalbur.errors import InputError
 from kalbur.models.candidate import Candidate, Options
 from kalbur.models.classifier import MANIFEST, Classifier
 from kalbur.models.training import predict_fold, train_model
-from tests.made_up import reviews
+from tests.made_up import reviews, tiny_backbone
 
 LINEAR = Candidate.of("linear")
 
@@ -53,6 +56,21 @@ def test_target_precision_sends_unsure_rows_to_review():
 def test_a_model_too_slow_for_the_table_names_the_alternative():
     with pytest.raises(InputError, match="Use linear"):
         Candidate.of("rbf_svc").check_size(rows=225_000, labels=14)
+
+
+def test_an_edited_manifest_is_refused(tmp_path):
+    train_model(LINEAR, reviews(70)).classifier.save(tmp_path)
+    for damaged in ((tmp_path / MANIFEST).read_text().replace("olumlu", "olumsuz"), "{}", "[]"):
+        (tmp_path / MANIFEST).write_text(damaged)
+        with pytest.raises(InputError, match="damaged kalbur"):
+            Classifier.load(tmp_path)
+
+
+def test_a_backbone_whose_weights_do_not_load_is_refused(tmp_path):
+    config = Path(tiny_backbone(tmp_path)) / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"vocab_size": 99}))
+    with pytest.raises(InputError, match="word_embeddings"):
+        train_model(Candidate.of("transformer", backbone=str(tmp_path)), reviews(70))
 
 
 def test_a_model_from_a_newer_release_is_refused(tmp_path):

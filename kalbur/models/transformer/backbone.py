@@ -16,6 +16,10 @@ _CAPITALIZED = re.compile("[A-Z][a-z]")
 def open_backbone(source: str, labels: list[str]) -> Any:
     """A pretrained encoder under a new head. A head that it already has was trained for other labels."""
     network, report = _open(source, labels, ignore_mismatched_sizes=True, output_loading_info=True)
+    unloaded = {*report["missing_keys"], *(mismatch[0] for mismatch in report["mismatched_keys"])}
+    prefix = f"{network.base_model_prefix}."
+    if lost := sorted(name for name in unloaded if name.startswith(prefix) and "pooler" not in name):
+        raise ValueError(f"its weights do not fit its config, so {lost[0]} would start from random values")
     encoder = set(network.base_model.modules())
     for name, module in network.named_modules():
         if isinstance(module, nn.Linear) and module not in encoder and f"{name}.weight" not in report["missing_keys"]:

@@ -28,6 +28,8 @@ class Transformer(Estimator):
         with loading(self.settings.backbone):
             self.network = open_backbone(self.settings.backbone, self.labels)
             self._open_tokenizer(self.settings.backbone)
+            if self.tokenizer.core.get_vocab_size() > self.network.get_input_embeddings().num_embeddings:
+                raise ValueError("its tokenizer has more tokens than the network has embeddings")
         self.network.to(device_of(find_gpu()))
         encode = self.tokenizer.encode
         fine_tune(self.network, self.settings, Encoded.of(train, encode), Encoded.of(validation, encode))

@@ -43,6 +43,7 @@ PROBLEMS = {
 OPENINGS = ["", "", "Merhaba,", "İyi günler,", "Sayın yetkili,", "Üçüncü kez yazıyorum:", "Kolay gelsin,"]
 PLACES = ["sokağımızda", "mahallemizde", "okulun yanında", "çarşıda", "sitemizin önünde", "sahil tarafında", ""]
 TIMES = ["", "üç gündür", "dünden beri", "haftalardır", "yine", "bayramdan beri"]
+JOINS = [", ayrıca ", " ve ", "; üstelik ", ", bir de "]
 CLOSINGS = ["", "", "Gereğini rica ederim.", "Lütfen ilgilenin!", "Teşekkürler.", "Telefonum 0555 000 00 00."]
 DISTRICTS = ["Merkez", "Çamlık", "Yeşilova", "Işıktepe"]
 
@@ -51,7 +52,8 @@ def inquiries(count: int, seed: int) -> pd.DataFrame:
     draw, rows = random.Random(seed), []
     for number in range(1, count + 1):
         department = draw.choice(list(PROBLEMS))
-        parts = [draw.choice(choices) for choices in (OPENINGS, PLACES, TIMES, PROBLEMS[department])]
+        parts = [draw.choice(choices) for choices in (OPENINGS, PLACES, TIMES)]
+        parts.append(draw.choice(JOINS).join(draw.sample(PROBLEMS[department], 2)))
         text = f"{' '.join(filter(None, parts))}. {draw.choice(CLOSINGS)}".strip()
         created_at = datetime(2026, 12, 1) + timedelta(minutes=37 * number)
         rows.append((number, text, draw.choice(DISTRICTS), created_at, department))

@@ -51,9 +51,7 @@ def write_config(arguments: argparse.Namespace) -> Path:
 
 def measured(warehouse: Path) -> pd.DataFrame:
     """The figures of each task's newest run. A model that failed in it is an error."""
-    models, metrics = (
-        DeltaTable(warehouse / name).to_pyarrow_table().to_pandas() for name in ("models", "model_metrics")
-    )
+    models, metrics = (DeltaTable(warehouse / name).to_pandas() for name in ("models", "model_metrics"))
     newest = models.groupby("task").run_id.max()
     if len(failed := models[models.run_id.isin(newest) & models.error.notna()]):
         raise SystemExit(f"Not every model was trained: {', '.join(failed.model_id)}")

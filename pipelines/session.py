@@ -1,6 +1,7 @@
 """The Spark session: Delta switched on, and defaults that give way to the user's own settings."""
 
 import os
+import sys
 
 from pyspark import SparkConf, SparkContext
 from pyspark.sql import SparkSession
@@ -37,6 +38,7 @@ LOCAL_DEFAULTS = {
 
 def start_spark() -> SparkSession:
     """Start Spark, or join the session that is already running."""
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)  # or workers take python3 from PATH; spark-submit sets it
     SparkContext._ensure_initialized()  # SparkConf sees spark-submit's settings only once the JVM is attached
     conf = SparkConf()
     local = is_local(conf.get("spark.master", "local"))

@@ -51,7 +51,7 @@ class Project:
 
     def table(self, name):
         """Read by delta-rs, which so reads every table that a test looks at."""
-        return DeltaTable(self.warehouse / name).to_pyarrow_table().to_pandas()
+        return DeltaTable(self.warehouse / name).to_pandas()
 
     def labels(self, task="reviews"):
         table = self.table(f"{task}_classified")

@@ -23,12 +23,14 @@ from kalbur.models.counts.ngrams import Tokens, tokenize
 from kalbur.models.settings.counts import Doc2VecSettings, EmbeddingSettings
 
 WORDS_TO_READ = 4_000_000  # over all epochs, when their number is left open
-MIN_EPOCHS, MAX_EPOCHS = 3, 30
+MAX_EPOCHS = 30
 _INFERENCE_RATES = (0.1, 0.005)  # first and last
 
 
 class Embedding(ABC):
     """A vocabulary, with a vector and one statistic for each word."""
+
+    MIN_EPOCHS = 3
 
     words: pd.Index
     vectors: np.ndarray
@@ -41,7 +43,7 @@ class Embedding(ABC):
         tokens = tokenize(texts)
         if np.bincount(tokens.word).max(initial=0) < self.settings.min_count:
             raise InputError(f"No word occurs {self.settings.min_count} times. Lower `min_count`, or add text.")
-        epochs = self.settings.epochs or int(np.clip(WORDS_TO_READ // len(tokens.word), MIN_EPOCHS, MAX_EPOCHS))
+        epochs = self.settings.epochs or int(np.clip(WORDS_TO_READ // len(tokens.word), self.MIN_EPOCHS, MAX_EPOCHS))
         self._train(tokens, self._shape() | {"epochs": epochs, "min_count": self.settings.min_count})
 
     def transform(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -86,6 +88,8 @@ class WordMeans(Embedding):
 
 class Paragraphs(Embedding):
     """Doc2Vec's distributed bag of words. The vectors are its output layer, and the statistic is the count."""
+
+    MIN_EPOCHS = 20  # a document's vector is trained once an epoch, however many other documents there are
 
     settings: Doc2VecSettings
 

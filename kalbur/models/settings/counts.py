@@ -90,7 +90,7 @@ class EmbeddingSettings(BoostingSettings):
     window: PositiveInt = 5
     sample: float = Field(1e-3, ge=0, lt=1)  # words commoner than this are thinned out
     min_count: PositiveInt = 2
-    epochs: PositiveInt | None = None  # None: 3 to 30, more for less text
+    epochs: PositiveInt | None = None  # None: up to 30, more for less text
     smote: float = Field(0.0, ge=0, le=1)  # classes are filled up to this share of the largest
 
 

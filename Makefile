@@ -13,10 +13,10 @@ demo: setup
 	    from inquiries_classified group by label order by inquiries desc"
 
 test: lint
-	$(ACTIVATE) && pytest
+	$(ACTIVATE) && OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile
 
 lint: setup
-	$(ACTIVATE) && ruff check && ruff format --check && mypy && lint-imports
+	$(ACTIVATE) && ruff check && ruff format --check && mypy && lint-imports --no-logo
 
 setup: java $(READY)
 

@@ -20,11 +20,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("model", type=Path, help="a trained transformer's folder, under <warehouse>/_models")
-    parser.add_argument("--rows", type=int, default=2000, help="drawn from the pool")
+    parser.add_argument("--rows", type=int, default=2000, help="drawn from each set of texts")
     arguments = parser.parse_args()
     samples = {
         "movies test": SETS["movies"].rows(arguments.data).query("split == 'test'").text,
-        "pool sample": pd.Series(pool(arguments.data)).sample(arguments.rows, random_state=0),
+        "pool": pd.Series(pool(arguments.data)),
     }
     classifier = Classifier.load(arguments.model)
     device = 0 if torch.cuda.is_available() else -1
@@ -35,7 +35,7 @@ def main() -> None:
     peer(warm_up, **options)
     lines = []
     for name, texts in samples.items():
-        texts = texts.sample(frac=1, random_state=0)
+        texts = texts.sample(min(len(texts), arguments.rows), random_state=0)
         started = time.perf_counter()
         [ours] = score_batches(arguments.model, iter([texts]))
         our_rate = len(texts) / (time.perf_counter() - started)

@@ -56,10 +56,10 @@ def measured(warehouse: Path) -> pd.DataFrame:
     if len(failed := models[models.run_id.isin(newest) & models.error.notna()]):
         raise SystemExit(f"Not every model was trained: {', '.join(failed.model_id)}")
     metrics = metrics[metrics.run_id.isin(newest)]
-    accuracy = (100 * metrics.pivot(index="model_id", columns="split", values="accuracy")).round(2)
+    accuracy = 100 * metrics.pivot(index="model_id", columns="split", values="accuracy")
     tests = metrics.query("split == 'test'").join(models.set_index("model_id").settings, on="model_id")
     tests = tests.assign(size_bytes=tests.size_bytes / 1e6)[["model_id", "task", "model", "settings", *COSTS]]
-    return tests.join(accuracy, on="model_id").drop(columns="model_id").round(2)
+    return tests.join(accuracy, on="model_id").drop(columns="model_id").round(4)
 
 
 def markdown(table: pd.DataFrame) -> str:
@@ -104,7 +104,7 @@ def main() -> None:
     figures.to_csv(FIGURES, index=False)
     page = PAGE.read_text()
     for name, table in tables(figures).items():
-        page = re.sub(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", f"{table}\n", page, flags=re.DOTALL)
+        page = re.sub(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", f"{table}\n", page, count=1, flags=re.DOTALL)
     PAGE.write_text(page)
 
 

@@ -29,7 +29,7 @@ def main() -> None:
     classifier = Classifier.load(arguments.model)
     device = 0 if torch.cuda.is_available() else -1
     peer = pipeline("text-classification", str(arguments.model / "weights"), dtype=torch.float32, device=device)
-    options = {"batch_size": 32, "truncation": True, "max_length": classifier.estimator.max_tokens}
+    options = {"batch_size": 32, "truncation": True, "max_length": classifier.estimator.tokenizer.max_tokens}
     warm_up = [f"ısınma turu {'bir iki üç ' * number}" for number in range(32)]
     list(score_batches(arguments.model, iter([pd.Series(warm_up)])))
     peer(warm_up, **options)

@@ -1,15 +1,13 @@
-"""What all jobs share: the config before Spark, one task after another, and errors as messages and exit codes."""
+"""What all commands share: the config before Spark, one task after another, and errors as messages and exit codes."""
 
-import json
 import logging
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Mapping
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kalbur.errors import KalburError, cannot_write, describe
+from kalbur.errors import KalburError, describe
 
 if TYPE_CHECKING:
     from kalbur.config import Config, Task
@@ -22,25 +20,17 @@ def add_config(parser: ArgumentParser, task_help: str | None = "run only this ta
         parser.add_argument("--task", metavar="NAME", help=task_help)
 
 
-def add_summary(parser: ArgumentParser) -> None:
-    parser.add_argument("--summary", type=Path, metavar="FILE", help="write the exit code and each task's run as JSON")
-
-
 def read_config(arguments: Namespace) -> "Config":
     from kalbur.config_file import load_config
 
     return load_config(arguments.config)
 
 
-def open_warehouse(config: "Config", arguments: Namespace | None = None) -> "Warehouse":
-    """Given the arguments, its runs go into the summary."""
+def open_warehouse(config: "Config") -> "Warehouse":
     from pipelines.session import start_spark
     from pipelines.warehouse import Warehouse
 
-    warehouse = Warehouse(start_spark(), config.warehouse, config.catalog_schema)
-    if arguments:
-        arguments.runs = warehouse.finished
-    return warehouse
+    return Warehouse(start_spark(), config.warehouse, config.catalog_schema)
 
 
 def for_each(tasks: Mapping[str, "Task"], work: Callable[[str, "Task"], str]) -> int:
@@ -64,24 +54,16 @@ def execute(command: Callable[[Namespace], int], arguments: Namespace) -> int:
         logger = logging.getLogger(package)
         logger.handlers, logger.propagate = [handler], False
         logger.setLevel(logging.INFO)
-    summary, arguments.runs, failure = getattr(arguments, "summary", None), [], None
     try:
-        _write_summary(summary, {"exit_code": None, "error": None, "runs": []})  # what a killed job leaves
-    except OSError as error:
-        return _report(cannot_write(summary, error, "--summary"))
-    try:
-        code = command(arguments)
+        return command(arguments)
     except Exception as error:
-        code, failure = _report(error), describe(error)
-    _write_summary(summary, {"exit_code": code, "error": failure, "runs": arguments.runs})
-    return code
+        return _report(error)
 
 
-def _write_summary(file: Path | None, summary: dict[str, object]) -> None:
-    if file:
-        file.write_text(json.dumps(summary, indent=2, default=datetime.isoformat) + "\n")
+def exit_code(error: Exception) -> int:
+    return error.exit_code if isinstance(error, KalburError) else 1
 
 
 def _report(error: Exception, prefix: str = "") -> int:
     print(f"error: {prefix}{describe(error)}", file=sys.stderr)
-    return error.exit_code if isinstance(error, KalburError) else 1
+    return exit_code(error)

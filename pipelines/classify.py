@@ -26,7 +26,7 @@ from pipelines.warehouse import Warehouse
 log = logging.getLogger(__name__)
 
 
-def classify(warehouse: Warehouse, folder: Path, name: str, configured: Task, rescore: bool = False) -> Run:
+def classify(warehouse: Warehouse, name: str, configured: Task, folder: Path, rescore: bool = False) -> Run:
     with recorded_run(warehouse, name, "classify") as run:
         model, staging = registry.find_model(warehouse, name), Staging(warehouse, name)
         run.facts["model_id"] = model.model_id

@@ -41,6 +41,7 @@ class Watch:
     task: Task
     sample: pd.DataFrame = field(default_factory=pd.DataFrame)
     drift: Drift | None = None
+    nights: int = 0  # how many recent nights are kept, tonight among them
 
     @property
     def checks(self) -> list[Check]:
@@ -68,10 +69,10 @@ class Watch:
         self.run.write("drift", shifts.assign(model_id=self.drift.profile.model_id))
         if self.rising:
             self.run.write("rising_terms", self.drift.rising)
-        if not self.task.drift.nights:
+        if not self.nights:
             return
         (_nights_folder(self.run) / f"{self.run.id}.json").write_text(self.drift.profile.model_dump_json())
-        for file in _night_files(self.run)[self.task.drift.nights :]:
+        for file in _night_files(self.run)[self.nights :]:
             file.delete()
 
     def _check(self, shift: Shift) -> Check:
@@ -82,14 +83,15 @@ class Watch:
         return between(f"drift of {shift.measure} from {shift.reference}", shift.shift, fix, high=shift.max_shift)
 
 
-def watch(run: Run, task: Task, model_id: str, scored: DataFrame, total: int) -> Watch:
+def watch(run: Run, task: Task, model_id: str, scored: DataFrame, total: int, rescore: bool = False) -> Watch:
     """Compare tonight's `total` scored rows (`id`, `text`, `label` and `confidence`), in one Spark job."""
     sample = _sample(scored, total, max(SAMPLE_ROWS, task.terms_rows)) if total else pd.DataFrame()
     if sample.empty or (training := _training_profile(run, task, model_id)) is None:
         return Watch(run, task, sample)
-    nights = [_read(file, Profile) for file in _night_files(run)[: task.drift.nights]]
+    recent = 0 if rescore else task.drift.nights  # the whole table is not to be compared with single nights
+    nights = [_read(file, Profile) for file in _night_files(run)[:recent]]
     drift = find_drift(sample.head(SAMPLE_ROWS), training, [night for night in nights if night], task.drift)
-    found = Watch(run, task, sample, drift)
+    found = Watch(run, task, sample, drift, recent)
     for warning in [] if task.drift.gate else found.warnings:
         log.warning("%s: warning: %s", run.task, warning)
     if found.rising:

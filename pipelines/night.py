@@ -80,12 +80,10 @@ class Night:
         side_by_side(seen.record, partial(write_daily, run))
 
     def _watch(self, staged: Staged) -> drift.Watch:
-        task, scored = self.task, staged.of("score")
-        if self.rescore:  # the whole table is not to be compared with single nights
-            task = task.model_copy(update={"drift": task.drift.model_copy(update={"nights": 0})})
-            if stale := scored.where(~F.col("label").isin(self.model.labels)).count():
-                self.run.warn(f"{stale:,} corrected rows have a label that the model lacks. Correct them again.")
-        seen = drift.watch(self.run, task, self.model.model_id, scored, staged.count("score"))
+        scored = staged.of("score")
+        if self.rescore and (stale := scored.where(~F.col("label").isin(self.model.labels)).count()):
+            self.run.warn(f"{stale:,} corrected rows have a label that the model lacks. Correct them again.")
+        seen = drift.watch(self.run, self.task, self.model.model_id, scored, staged.count("score"), self.rescore)
         if seen.checks:
             self.run.gate(seen.checks)
         self.run.warnings += seen.warnings

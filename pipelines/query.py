@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack
 from functools import partial
 
 from pyspark.errors import AnalysisException, ParseException
@@ -22,9 +21,7 @@ def query(warehouse: Warehouse, sql: str) -> DataFrame:
     words = set(re.findall(r"\w+", sql.lower()))
     meant = [name for name in warehouse.root.children() if name in words or "show" in words]  # opening one takes time
     try:
-        with ExitStack() as locks:
-            for name in _locks_of(meant) if WRITES & words else ():
-                locks.enter_context(warehouse.lock(name))
+        with warehouse.writing(*(meant if WRITES & words else ())):
             side_by_side(*(partial(_open, warehouse, name) for name in meant))
             return warehouse.spark.sql(sql)
     except (AnalysisException, ParseException) as error:
@@ -34,12 +31,6 @@ def query(warehouse: Warehouse, sql: str) -> DataFrame:
             fix = suggest(missing, tables) if tables else "The warehouse is empty: train and classify first."
             raise InputError(f"There is no table '{missing}'. {fix}") from error
         raise InputError(re.split(r";\n", str(error).strip())[0]) from error
-
-
-def _locks_of(tables: list[str]) -> list[str]:
-    """In the order in which the jobs take them."""
-    nights = {name.rpartition("_")[0] for name in tables if name.endswith(("_classified", "_quarantine"))}
-    return [*(f"{task}.classify" for task in sorted(nights)), *tables]
 
 
 def _open(warehouse: Warehouse, name: str) -> None:

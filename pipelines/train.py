@@ -56,7 +56,7 @@ class Outcome:
     report: str | None
 
 
-def train(warehouse: Warehouse, config: Config, name: str, promote: bool | None = None) -> Outcome:
+def train(warehouse: Warehouse, name: str, config: Config, promote: bool | None = None) -> Outcome:
     """`promote` puts the best model in use, or keeps it out, with no comparison."""
     task = config.tasks[name]
     with recorded_run(warehouse, name, "train") as run:

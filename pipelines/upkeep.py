@@ -12,6 +12,7 @@ from pipelines.warehouse import Warehouse
 log = logging.getLogger(__name__)
 
 ALL_TASKS = "(all)"
+OWN_TABLES = ("classified", "quarantine", "corrections", "daily")
 RETENTION_CHECK = "spark.databricks.delta.retentionDurationCheck.enabled"
 
 
@@ -22,18 +23,14 @@ class Upkeep:
 
 
 def maintain(warehouse: Warehouse, keep_models: int) -> Upkeep:
-    """It holds one lock at a time, so it can run beside the jobs. Tables that are not ours are left alone."""
+    """It locks one task or table at a time, so it can run beside the jobs. Others' tables are left alone."""
     with recorded_run(warehouse, ALL_TASKS, "maintain"):
         tasks = warehouse.read("models").select("task").distinct().collect() if warehouse.has("models") else []
         pruned = [model for (task,) in sorted(tasks) for model in _prune(warehouse, task, keep_models)]
-        locks = {table: table for table in SHARED}
-        for (task,) in tasks:
-            locks |= {f"{task}_{kind}": f"{task}.classify" for kind in ("classified", "quarantine")}
-            locks |= {f"{task}_{kind}": f"{task}_{kind}" for kind in ("daily", "corrections")}
-        files = {}
-        for table in (table for table in warehouse.tables() if table in locks):
+        ours, files = {*SHARED, *(f"{task}_{kind}" for (task,) in tasks for kind in OWN_TABLES)}, {}
+        for table in (table for table in warehouse.tables() if table in ours):
             log.info("maintaining %s", table)
-            with warehouse.lock(locks[table]):
+            with warehouse.writing(table):
                 files[table] = _compact(warehouse, table)
                 warehouse.delta(table).vacuum()
     return Upkeep(files, pruned)

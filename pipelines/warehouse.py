@@ -3,8 +3,8 @@
 import logging
 import re
 import secrets
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 import pandas as pd
@@ -151,6 +151,15 @@ class Warehouse:
 
     def lock(self, name: str) -> AbstractContextManager[None]:
         return locks.lock(self.root, name)
+
+    @contextmanager
+    def writing(self, *tables: str) -> Iterator[None]:
+        """For any writer but a night: every lock that guards these tables, in the order in which the jobs take them."""
+        nights = {name.rpartition("_")[0] for name in tables if name.endswith(("_classified", "_quarantine"))}
+        with ExitStack() as held:
+            for name in [*(f"{task}.classify" for task in sorted(nights)), *sorted(tables)]:
+                held.enter_context(self.lock(name))
+            yield
 
     def secrets(self) -> Location:
         return self.root / "_secret"

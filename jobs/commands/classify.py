@@ -1,8 +1,10 @@
 """Classify each task's new and edited rows into its Delta tables."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 
-from jobs.runner import add_config, add_summary, for_each, open_warehouse, read_config
+from jobs.job import Job, add_summary
+from jobs.runner import add_config, read_config
 
 COUNTS = ("classified", "unchanged", "duplicate", "quarantined")
 
@@ -14,16 +16,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    config = read_config(arguments)
-    tasks = config.select(arguments.task)
-    from expectations.gate import warm_up
-    from pipelines.classify import classify
+    with Job(arguments.summary) as job:
+        config = read_config(arguments)
+        tasks = config.select(arguments.task)
+        from pipelines.classify import classify
 
-    warm_up()
-    warehouse = open_warehouse(config, arguments)
-    return for_each(
-        tasks, lambda name, task: summary(name, classify(warehouse, config.folder, name, task, arguments.rescore).facts)
-    )
+        night = partial(classify, folder=config.folder, rescore=arguments.rescore)
+        return job.run(config, tasks, lambda warehouse, name, task: summary(name, night(warehouse, name, task).facts))
 
 
 def summary(name: str, facts: dict) -> str:

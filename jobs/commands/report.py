@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jobs.runner import add_config, for_each, open_warehouse, read_config
-from kalbur.errors import InputError
+from kalbur.errors import InputError, cannot_write
 
 if TYPE_CHECKING:
     from kalbur.config import Task
@@ -21,9 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     config = read_config(arguments)
-    tasks, out = config.select(arguments.task), arguments.out
-    if len(tasks) > 1 and (out or arguments.run):
-        raise InputError(f"--run and --out work on one task. Add --task with one of: {', '.join(tasks)}.")
+    out = arguments.out
+    tasks = config.select(arguments.task, only_one=bool(out or arguments.run))
     if out and out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page, and {out} is not named like one. End --out in .html.")
     from pipelines.reports import find_report
@@ -46,4 +45,4 @@ def _save(file: Path, html: str) -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(html, encoding="utf-8")
     except OSError as error:
-        raise InputError(f"Cannot write {file}: {error.strerror}. Check --out.") from error
+        raise cannot_write(file, error, "--out") from error

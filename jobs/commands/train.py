@@ -1,10 +1,12 @@
 """Train and compare each task's models, and put the best in use if it is no worse than the current one."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from jobs.figures import HEADER, ROUTING_HEADER, figures, percent, routing_figures
-from jobs.runner import add_config, add_summary, for_each, open_warehouse, read_config
+from jobs.job import Job, add_summary
+from jobs.runner import add_config, read_config
 from kalbur.terminal import format_counts, format_table
 
 if TYPE_CHECKING:
@@ -29,16 +31,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    config = read_config(arguments)
-    tasks = config.select_trainable(arguments.task)
-    from expectations.gate import warm_up
-    from pipelines.train import train
+    with Job(arguments.summary) as job:
+        config = read_config(arguments)
+        tasks = config.select_trainable(arguments.task)
+        from pipelines.train import train
 
-    warm_up()
-    warehouse = open_warehouse(config, arguments)
-    return for_each(
-        tasks, lambda name, task: summary(name, task, train(warehouse, config, name, PROMOTE[arguments.promote]))
-    )
+        training = partial(train, config=config, promote=PROMOTE[arguments.promote])
+        return job.run(config, tasks, lambda warehouse, name, task: summary(name, task, training(warehouse, name)))
 
 
 def summary(name: str, task: "Task", outcome: "Outcome") -> str:

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 MANIFEST = "kalbur.json"
-MAX_BATCH = 50_000  # rows that are scored at a time, which bounds the memory that a call takes
+MAX_BATCH, MAX_BATCH_CHARACTERS = 50_000, 6_000_000  # what is scored at a time, which bounds the memory of a call
 
 
 @dataclass
@@ -41,9 +42,7 @@ class Classifier:
         """
         if top_words < 0:
             raise InputError(f"top_words is {top_words}. Give 0 or more.")
-        cleaned = clean(as_list(texts))
-        starts = range(0, len(cleaned) or 1, MAX_BATCH)
-        parts = [self._predict(cleaned[start : start + MAX_BATCH], top_words) for start in starts]
+        parts = [self._predict(clean(batch), top_words) for batch in _batches(as_list(texts))]
         predictions = pd.concat(parts, ignore_index=True)
         return predictions.set_axis(texts.index) if isinstance(texts, pd.Series) else predictions
 
@@ -109,6 +108,14 @@ class Classifier:
         estimator = kind.blank(kind.settings(**manifest["settings"]), labels).load(folder / "weights", gpu)
         preparation = Preparation.load(folder / "preparation")
         return cls(manifest["model"], labels, preparation, estimator, manifest["temperature"], manifest["threshold"])
+
+
+def _batches(texts: list[str]) -> Iterator[list[str]]:
+    """There is always one."""
+    sizes = np.fromiter(map(len, texts), np.int64, len(texts))
+    numbers = np.arange(len(texts)) // MAX_BATCH + sizes.cumsum() // MAX_BATCH_CHARACTERS
+    cuts = np.flatnonzero(np.diff(numbers)) + 1
+    return (texts[start:end] for start, end in pairwise([0, *cuts.tolist(), len(texts)]))
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

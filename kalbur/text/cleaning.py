@@ -1,12 +1,13 @@
 """The text that is stored in the warehouse and that every model receives.
 
-Each step runs in Python only on the rows that its RE2 hint picks, which are few.
+Each step runs in Python only on the rows, or pieces of long rows, that its RE2 hint picks, which are few.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import chain, islice
 
 from kalbur.text.batches import matches
-from kalbur.text.masking import EMAIL_HINT, mask_once
+from kalbur.text.masking import EMAIL_HINT, mask_once, pieces_of
 from kalbur.text.numbers import NUMBER_HINT
 from kalbur.text.repair import REPAIR_HINT, repair
 
@@ -21,7 +22,13 @@ def clean(texts: Sequence[str]) -> list[str]:
 
 
 def _clean(texts: list[str]) -> list[str]:
-    return _until_settled(lambda rows: _repair(_until_settled(_mask, rows)), _repair(texts))
+    return _until_settled(_mask_and_repair, _repair(texts))
+
+
+def _mask_and_repair(texts: list[str]) -> list[str]:
+    """Each can lay bare work for the other."""
+    masked = _mask(texts)
+    return _at(_changed(texts, masked), lambda rows: _repair(_until_settled(_mask, rows)), masked)
 
 
 def _repair(texts: list[str]) -> list[str]:
@@ -29,23 +36,34 @@ def _repair(texts: list[str]) -> list[str]:
 
 
 def _mask(texts: list[str]) -> list[str]:
-    return _where(_PERSONAL_HINT, lambda rows: list(map(mask_once, rows, matches(rows, EMAIL_HINT))), texts)
+    cut = list(map(pieces_of, texts))
+    masked = iter(_where(_PERSONAL_HINT, _mask_once, list(chain.from_iterable(cut))))
+    return ["".join(islice(masked, len(pieces))) for pieces in cut]
+
+
+def _mask_once(texts: list[str]) -> list[str]:
+    return list(map(mask_once, texts, matches(texts, EMAIL_HINT)))
 
 
 def _where(hint: str, step: Step, texts: list[str]) -> list[str]:
-    texts = texts.copy()
-    if places := matches(texts, hint).nonzero()[0].tolist():
-        for place, text in zip(places, step([texts[place] for place in places]), strict=True):
-            texts[place] = text
-    return texts
+    return _at(matches(texts, hint).nonzero()[0].tolist(), step, texts)
 
 
 def _until_settled(step: Step, texts: list[str]) -> list[str]:
-    texts, pending = texts.copy(), list(range(len(texts)))
-    while pending:
-        results = zip(pending, step([texts[place] for place in pending]), strict=True)
-        changed = {place: text for place, text in results if text != texts[place]}
-        for place, text in changed.items():
+    places = list(range(len(texts)))
+    while places:
+        before, texts = texts, _at(places, step, texts)
+        places = [place for place in places if texts[place] != before[place]]
+    return texts
+
+
+def _changed(before: list[str], after: list[str]) -> list[int]:
+    return [place for place, text in enumerate(after) if text != before[place]]
+
+
+def _at(places: list[int], step: Step, texts: list[str]) -> list[str]:
+    texts = texts.copy()
+    if places:
+        for place, text in zip(places, step([texts[place] for place in places]), strict=True):
             texts[place] = text
-        pending = list(changed)
     return texts

@@ -6,7 +6,7 @@ from kalbur.text.casing import fold
 
 ORDER = "order"
 
-_REACH = 40
+REACH = 40
 _NAMES = (
     rf"(?:(?P<{ORDER}>(?:siparis|takip|kargo|gonderi|referans|basvuru|fatura)[a-z]*(?= (?:no|numara|kod))|siparis)"
     r"|(?P<TCKN>t\.? ?c(?:kn|no|m|'[a-z]+)?\b|kimli[kg])"
@@ -21,16 +21,16 @@ _PHONE_WORD = re.compile(r"\b(?:tel\b|tlf|telefon|numara|hat\b|hatt|sabit|ara(?:
 
 def named_before(text: str, start: int) -> str | None:
     """The kind of number that the words up to `start` announce, as in "TC kimlik no:"."""
-    found = _BEFORE.search(fold(text[max(0, start - _REACH) : start]).lower())
+    found = _BEFORE.search(fold(text[max(0, start - REACH) : start]).lower())
     return found.lastgroup if found else None
 
 
 def named_after(text: str, end: int) -> str | None:
     """The kind of number that the words from `end` point back to, as in "numaralı hattım"."""
-    found = _AFTER.match(fold(text[end : end + _REACH]).lower())
+    found = _AFTER.match(fold(text[end : end + REACH]).lower())
     return found.lastgroup if found else None
 
 
 def mentions_phone(text: str, start: int, end: int) -> bool:
     """Whether a word for a phone stands near. That is enough for digits that also begin with an area code."""
-    return _PHONE_WORD.search(fold(text[max(0, start - _REACH) : end + _REACH]).lower()) is not None
+    return _PHONE_WORD.search(fold(text[max(0, start - REACH) : end + REACH]).lower()) is not None

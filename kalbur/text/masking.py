@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from kalbur.text.cues import REACH
 from kalbur.text.digit_runs import Span
 from kalbur.text.numbers import find_numbers
 
@@ -26,6 +27,11 @@ _EMAIL = re.compile(
 EMAIL_HINT = rf"(?i:\S@|@\s|@{_PROVIDER}|@[^@\s]+\.com|＠|%40|[ae]t[)\]}}]|[ae]t {_PROVIDER})"
 _EMAIL_HINT = re.compile(EMAIL_HINT)
 
+_PIECE_LENGTH = 500
+# No address holds a space between two long words, and the words around a number count only within reach of it.
+_CUT = rf" (?<=[a-zçğıöşü]{{6}} )(?=[a-zçğıöşü]{{6}})(?<=\D{{{REACH}}})(?=\D{{{REACH}}})"
+_PIECE = re.compile(rf".{{{_PIECE_LENGTH}}}.*?{_CUT}|.+", re.DOTALL)
+
 
 def mask(text: str) -> str:
     """Mask identity numbers, phone numbers, IBANs, card numbers and e-mail addresses."""
@@ -40,6 +46,11 @@ def mask_once(text: str, has_email_hint: bool) -> str:
     spans = [*(Span(*email.span(), "EPOSTA") for email in emails), *find_numbers(text)]
     spans.sort(key=lambda span: (span.start, -span.end))
     return _cover(text, spans) if spans else text
+
+
+def pieces_of(text: str) -> list[str]:
+    """A long text, cut where `mask_once` gives the same for the pieces as for the whole."""
+    return _PIECE.findall(text) if len(text) > _PIECE_LENGTH else [text]
 
 
 def _cover(text: str, spans: Iterable[Span]) -> str:

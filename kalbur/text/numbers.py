@@ -64,12 +64,12 @@ def find_numbers(text: str) -> Iterator[Span]:
 
 
 def _checked_ibans(text: str) -> Iterator[Span]:
-    """IBANs of any country, which may hold letters."""
+    """IBANs of any country. They may hold letters, but "si 1922de Alaeddin Cam" is none, though it passes the check."""
     for start in _IBAN_START.finditer(text):
         country = 1 if start[1] else 2
         size = _IBAN_LENGTHS.get(start[country].upper())
         body = _IBAN_BODY[size].match(text, start.start(country)) if size else None
-        if body and is_iban("".join(filter(str.isalnum, body[0]))):
+        if body and _RUN.search(body[0]) and is_iban("".join(filter(str.isalnum, body[0]))):
             yield Span(*body.span(), "IBAN")
 
 

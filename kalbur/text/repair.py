@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Callable
 from html.entities import html5
 
 import regex
@@ -11,13 +12,17 @@ from kalbur.text.casing import compose
 _MAX_LAYERS = 8
 
 # Most rows hold only ASCII, Turkish letters, common marks and plain emoji, and need no repair.
-REPAIR_HINT = "[^\n\t -~çğıöşüâîûÇĞİÖŞÜ’‘“”…–₺\u2600-\u27bf\U0001f1e6-\U0001faff]|&[^ ]|<[^ 0-9]|â[‘“–]"
+_ODD = "[^\n\t -~çğıöşüâîûÇĞİÖŞÜ’‘“”…–₺\u2600-\u27bf\U0001f1e6-\U0001faff]"
+REPAIR_HINT = f"{_ODD}|&[^ ]|<[^ 0-9]|â[‘“–]"
 _SUSPECT = re.compile(REPAIR_HINT)
+_ODD_STRETCH = re.compile(_ODD + ".{0,200}[^ ]*", re.DOTALL)  # it reaches on, so that a foreign text takes few calls
 
 # A character that UTF-8's continuation bytes become in Latin-1, windows-1252 or windows-1254.
 _TAIL = "[\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("cp1252", "ignore") + "]"
-_MISREAD_UTF8 = re.compile(f"[ÃÄÅÌ]{_TAIL}|Â[\xa0-\xbf]|â(?![…”’]){_TAIL}{{2}}|[ðğ][Ÿ\x9f]|ï[¸»¿]")
-_MISREAD_UTF8_HINT = re.compile("[ÃÄÅÌÂâŸ\x9fï]")
+# It opens with a set of first letters, which is quick to search for, and looks back at which it was.
+_MISREAD_UTF8 = re.compile(
+    f"[ÃÄÅÌÂâðğï](?:(?<=[ÃÄÅÌ]){_TAIL}|(?<=Â)[\xa0-\xbf]|(?<=â)(?![…”’]){_TAIL}{{2}}|(?<=[ðğ])[Ÿ\x9f]|(?<=ï)[¸»¿])"
+)
 _MISREAD_LETTERS = {
     letter.encode().decode(encoding, "replace"): letter
     for letter in "çğıöşüâîûÇĞİÖŞÜ"
@@ -73,26 +78,41 @@ def repair(text: str) -> str:
 
 
 def _repair_once(text: str) -> str:
-    if _SURROGATE.search(text):
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-    text = _decode_again(_strip_html(_normalize(text)))
-    text = _ODD_SPACE.sub(" ", _LINE_BREAK.sub("\n", text.replace("\r\n", "\n")))
-    return _INVISIBLE_OUTSIDE_EMOJI.sub(r"\1", text) if _SUSPECT.search(text) and _INVISIBLE.search(text) else text
+    text = _from_utf8(_strip_html(_near_odd_characters(_normalize, text)))
+    return _near_odd_characters(_mend_characters, text)
+
+
+def _near_odd_characters(step: Callable[[str], str], text: str) -> str:
+    """The same as `step(text)`, for a step that never looks past a space. One odd word costs a long text little."""
+    pieces, done = [], 0
+    for found in _ODD_STRETCH.finditer(text):
+        start = max(done, text.rfind(" ", done, found.start()))
+        pieces += [text[done:start], step(text[start : found.end()])]
+        done = found.end()
+    return "".join(pieces) + text[done:]
 
 
 def _normalize(text: str) -> str:
+    if _SURROGATE.search(text):
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     return compose(_MARK_PILE.sub(r"\1", text))
 
 
-def _decode_again(text: str) -> str:
-    """Mend UTF-8, then windows-1254, that was read as Latin-1."""
-    if _MISREAD_UTF8_HINT.search(text) and _MISREAD_UTF8.search(text):
+def _from_utf8(text: str) -> str:
+    if _MISREAD_UTF8.search(text):
         from ftfy import fix_encoding
 
         text = fix_encoding(text)
         for misread, letter in _MISREAD_LETTERS.items():  # ftfy leaves some short or mixed texts alone
             text = text.replace(misread, letter)
-    return _WORD.sub(_from_1254, text) if _MISREAD_1254.search(text) else text
+    return text
+
+
+def _mend_characters(text: str) -> str:
+    if _MISREAD_1254.search(text):
+        text = _WORD.sub(_from_1254, text)
+    text = _ODD_SPACE.sub(" ", _LINE_BREAK.sub("\n", text.replace("\r\n", "\n")))
+    return _INVISIBLE_OUTSIDE_EMOJI.sub(r"\1", text) if _INVISIBLE.search(text) else text
 
 
 def _from_1254(word: re.Match[str]) -> str:
@@ -107,11 +127,8 @@ def _strip_html(text: str) -> str:
 
 def _tag_gap(tag: re.Match[str]) -> str:
     if tag["inline"]:  # between digits it leaves a space, or two numbers would become one that no mask knows
-        return (
-            " "
-            if tag.string[tag.start() - 1 : tag.start()].isdigit() and _THEN_DIGIT.match(tag.string, tag.end())
-            else ""
-        )
+        after_digit = tag.string[tag.start() - 1 : tag.start()].isdigit()
+        return " " if after_digit and _THEN_DIGIT.match(tag.string, tag.end()) else ""
     return "\n" if tag["block"] else " "
 
 

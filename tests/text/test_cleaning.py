@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from random import Random
 from unicodedata import normalize
 
 import pytest
@@ -8,8 +9,9 @@ from hypothesis import strategies as st
 
 from kalbur.text import clean, fold, lower, mask
 from kalbur.text.batches import matches
+from kalbur.text.masking import pieces_of
 from kalbur.text.numbers import NUMBER_HINT
-from kalbur.text.repair import _SUSPECT, _repair_once, repair
+from kalbur.text.repair import _SUSPECT, _mend_characters, _normalize, _repair_once, repair
 
 SENTENCE = "Şoför İĞNE ÇÖPÜ için ışığı söndürdü"
 PIECES = [
@@ -17,6 +19,13 @@ PIECES = [
     "\ud83d", "\ude00", "\r", " ", "\xa0", "0555", "000", "00", "a@b", ".com", "tel ", "\x00", "(at)", "TR33", "%20",
 ]  # fmt: skip
 messy = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=30).map("".join)
+
+
+def cleaned_plainly(text):
+    text = repair(text)
+    while (masked := mask(text)) != text:
+        text = repair(masked)
+    return text
 
 
 def test_turkish_casing_and_folding():
@@ -82,10 +91,18 @@ def test_the_batch_filter_skips_no_row_that_needs_work(text):
     messy | st.lists(st.sampled_from([*PIECES, "0555 000 00 00", "٠٥٥٥", "ş", ":", "%3A", "-", "kisi"])).map("".join)
 )
 def test_a_batch_is_cleaned_as_each_text_would_be_without_hints(text):
-    expected = repair(text)
-    while (masked := mask(expected)) != expected:
-        expected = repair(masked)
-    assert clean([text]) == [expected]
+    assert clean([text]) == [cleaned_plainly(text)]
+
+
+def test_a_long_text_is_cleaned_as_if_it_were_not_cut(monkeypatch):
+    plain = ["aradım", "numaram", "telefon", "sipariş", "numaralı", "hattım", "kimlik", "gönderildi", "nokta", "com"]
+    personal = ["2120000000", "5550000000", "12345678901", "000 00 01", "kişinin @ example", "adresim at gmail"]
+    random = Random(0)
+    texts = [" ".join(random.choices(plain * 30 + personal * 4 + PIECES, k=3_000)) for _ in range(5)]
+    assert min(len(pieces_of(text)) for text in texts) > 20
+    cleaned = clean(texts)
+    monkeypatch.setattr("kalbur.text.repair._near_odd_characters", lambda step, text: step(text))
+    assert cleaned == list(map(cleaned_plainly, texts))
 
 
 def test_what_the_hint_of_repair_passes_needs_no_repair():
@@ -94,7 +111,8 @@ def test_what_the_hint_of_repair_passes_needs_no_repair():
     texts = safe + [
         f"{first}{second}{last}" for first in "&<âğÇ" for second in marks for last in ["’", "–", "b>", "lt;"]
     ]
-    assert [text for text in texts if not _SUSPECT.search(text) and _repair_once(text) != text] == []
+    passed = [text for text in texts if not _SUSPECT.search(text)]
+    assert [text for text in passed if _repair_once(_mend_characters(_normalize(text))) != text] == []
 
 
 def test_the_hint_of_numbers_knows_the_digits_of_every_script():

@@ -98,6 +98,7 @@ def test_masking_in_context(text, expected):
         "telefonla arayıp 58750000 numaralı aboneliği sordum", "selam @kullanici.Bugün",
         "3 adet @ 5 TL", "2023 2024 2025", "22.45 - 14.00 - 11.00 - 14.30",
         "00.30 - 19.00 - 19.45 - 00.15", "1.593 - 9.609 - 2.564",
+        "12.03.2024 günü Müzesi 1922de Alaeddin Camide kurulmuş",
     ],
 )  # fmt: skip
 def test_prices_dates_and_order_numbers_survive(text):

@@ -8,7 +8,7 @@ from expectations.gate import Check
 from expectations.suite import user_suite
 from kalbur.config import Task
 from pipelines.run import Run
-from pipelines.sources.whole import read_whole
+from pipelines.sources import read_whole
 
 log = logging.getLogger(__name__)
 

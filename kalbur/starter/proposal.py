@@ -52,8 +52,11 @@ def propose(rows: pd.DataFrame, dates: Collection[str] = ()) -> Proposal:
     identity, split, updated = take(_id(free)), take(_split(free)), _updated_at(free)
     labels = _labels(free, rows[[choice.column for choice in text]].fillna("").astype(str).agg(" ".join, axis=1))
     take(labels[:1])
-    first = [next(iter(choices), None) for choices in (identity, updated, split)]
-    return Proposal(len(rows), text, first[0], labels, first[1], first[2], _keep(free))
+    return Proposal(len(rows), text, _first(identity), labels, _first(updated), _first(split), _keep(free))
+
+
+def _first(choices: Sequence[Choice]) -> Choice | None:
+    return choices[0] if choices else None
 
 
 def _text(columns: Sequence[Profile]) -> list[Choice]:

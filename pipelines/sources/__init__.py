@@ -1,7 +1,11 @@
-"""Sources: whatever a config names, as a DataFrame with the columns that it asks for."""
+"""Sources: whatever a config names, as a DataFrame with the columns that it asks for.
 
-from pipelines.sources.reader import read_source
+Start at `reader`. It finds a table (`tables`) or files (`files`, `formats`), gives files to their format's reader
+(`parquet`, `text`, `xlsx`), and applies `where` (`untyped`). `snapshots` notices a source that then changes.
+"""
+
+from pipelines.sources.reader import read_source, read_whole
+from pipelines.sources.snapshots import source_failures
 from pipelines.sources.timestamps import parse_timestamp
-from pipelines.sources.watch import source_failures
 
-__all__ = ["parse_timestamp", "read_source", "source_failures"]
+__all__ = ["parse_timestamp", "read_source", "read_whole", "source_failures"]

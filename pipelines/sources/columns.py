@@ -12,10 +12,11 @@ from pyspark.sql import functions as F
 
 from kalbur.errors import InputError, suggest
 from kalbur.text import lower
-from pipelines.names import named
 
 SQL_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`((?:``|[^`])+)`"""
 SQL_TOKEN = re.compile(rf"{SQL_QUOTED}|(\w+)")
+
+Columns = list[list[str | None]]  # the cells of each column, as a text format or a sheet gives them
 
 
 @dataclass(frozen=True)
@@ -75,13 +76,6 @@ def choices(wrong: str, names: Iterable[str]) -> str:
     offer = suggest(key(wrong), spelling)
     listed = f"The columns are: {_listed(spelling.values())}."
     return f"{listed} {offer if offer.endswith('?') else 'Use one of them in the config.'}"
-
-
-def keep_requested(frame: DataFrame, request: Request) -> DataFrame:
-    """The requested columns, named as they were asked for."""
-    require(request.columns, frame.columns)
-    found = {name: find(name, frame.columns) for name in (*request.columns, *request.optional)}
-    return frame.select(*(named(actual).alias(name) for name, actual in found.items() if actual))
 
 
 def widen(frame: DataFrame, keys: Sequence[str], names: Iterable[str]) -> DataFrame:

@@ -10,6 +10,7 @@ from pyspark.errors import PySparkException, PythonException
 from kalbur.errors import InputError, without_credentials
 
 DAMAGED = "is damaged, cut short, or not what its name says. Export or copy it again."
+WHILE_READING = re.compile(r"FileScanRDD|FileNotFoundException|ParquetDictionary|footer for file|FileFault")
 
 
 class SourceError(InputError):

@@ -1,37 +1,20 @@
 """Finding the files of a source."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
-
-from pyspark.sql import DataFrameReader, SparkSession
 
 from kalbur.errors import InputError
-from pipelines.sources.hadoop import Entry, entries, list_all
+from pipelines.sources.hadoop import File, base_name, from_statuses, list_all
+from pipelines.sources.scans import literal
 from pipelines.storage import Location
 
-GLOB_CHARACTERS = re.compile(r"[\\*?\[\]{}]")
 BOOKKEEPING = re.compile(
     r"_(SUCCESS|temporary|(common_|spark_)?metadata|(committed|started)_.*|symlink_format_manifest)"
     r"|\.(_.*|~lock.*|DS_Store|git.*|keep|ipynb_checkpoints|(spark|hive)-staging.*)"
     r"|~\$.*|.*(\.crc|_\$folder\$)|Thumbs\.db|desktop\.ini|__MACOSX"
 )
 DELTA_LOG = "_delta_log"
-LISTING_TASKS = "spark.sql.sources.parallelPartitionDiscovery.parallelism"
-
-
-class File(NamedTuple):
-    """One data file, and the folders that lead to it from the source."""
-
-    uri: str
-    size: int
-    modified: int
-    folders: tuple[str, ...] = ()
-
-    @property
-    def name(self) -> str:
-        return "/".join((*self.folders, base_name(self.uri)))
 
 
 @dataclass(frozen=True)
@@ -41,40 +24,16 @@ class Listing:
     roots: list[str]
     files: list[File]
 
-    @property
-    def patterns(self) -> list[str]:
-        """The roots, for Spark."""
-        return list(map(literal, self.roots))
-
-
-def base_name(uri: str) -> str:
-    return uri.rpartition("/")[2]
-
-
-def literal(uri: str) -> str:
-    """A pattern that matches only this path: Spark takes every path for a glob."""
-    return GLOB_CHARACTERS.sub(r"\\\g<0>", uri)
-
-
-def strict_reader(spark: SparkSession) -> DataFrameReader:
-    """A reader that skips no file, whatever the cluster's defaults are."""
-    if spark.conf.get(LISTING_TASKS, None) is None:  # or Spark starts a task for each file that a glob matches
-        spark.conf.set(LISTING_TASKS, max(16, 2 * spark.sparkContext.defaultParallelism))
-    return spark.read.options(ignoreCorruptFiles=False, ignoreMissingFiles=False)
-
 
 def locate(place: Location, base: str) -> Listing:
     """List a file, a folder or a glob. No character of `base`, the config's folder, is a wildcard."""
-    spark, uri, exists = place.spark, place.uri, place.exists()
-    if exists:
+    spark, uri = place.spark, place.uri
+    if place.exists():
         status = place.fs.getFileStatus(place.path)
-        roots = [
-            Entry(status.getPath().toString(), status.isDirectory(), status.getLen(), status.getModificationTime())
-        ]
+        roots = [File(status.getPath().toString(), status.isDirectory(), status.getLen(), status.getModificationTime())]
     else:
         pattern = literal(base) + uri.removeprefix(base) if uri.startswith(base) else uri
-        matches = entries(spark, place.fs.globStatus(Location(spark, pattern).path))
-        roots = [entry for entry in matches if not BOOKKEEPING.fullmatch(base_name(entry.uri))]
+        roots = _without_bookkeeping(from_statuses(spark, place.fs.globStatus(Location(spark, pattern).path)))
     if not roots:
         raise InputError(f"Nothing is at {uri}. Correct `source`; a relative path starts at the config's folder.")
     files = sorted(_walk(place, roots))
@@ -83,7 +42,7 @@ def locate(place: Location, base: str) -> Listing:
     return Listing([root.uri for root in roots], files)
 
 
-def _walk(place: Location, level: list[Entry]) -> Iterator[File]:
+def _walk(place: Location, level: list[File]) -> Iterator[File]:
     """The data files at or under these entries, one depth at a time."""
     parents: dict[str, tuple[str, ...]] = {}
     while level:
@@ -94,12 +53,16 @@ def _walk(place: Location, level: list[Entry]) -> Iterator[File]:
             if entry.is_folder:
                 folders[entry.uri.rstrip("/")] = (*parents[parent], name) if parents else ()
             else:
-                yield File(entry.uri, entry.size, entry.modified, parents.get(parent, ()))
+                yield entry._replace(folders=parents.get(parent, ()))
         listed = list_all(place, (f"{uri}/" for uri in folders)) if folders else []
-        parents, level = folders, [entry for entry in listed if not BOOKKEEPING.fullmatch(base_name(entry.uri))]
+        parents, level = folders, _without_bookkeeping(listed)
 
 
-def _refuse_hidden(entry: Entry, is_root: bool) -> None:
+def _without_bookkeeping(entries: Iterable[File]) -> list[File]:
+    return [entry for entry in entries if not BOOKKEEPING.fullmatch(base_name(entry.uri))]
+
+
+def _refuse_hidden(entry: File, is_root: bool) -> None:
     name = base_name(entry.uri)
     if name == DELTA_LOG:
         raise InputError(f"It holds a Delta table, {entry.uri.removesuffix(name)}. Set `source` to that folder itself.")

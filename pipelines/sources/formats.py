@@ -9,8 +9,7 @@ from pyspark.sql import SparkSession
 
 from kalbur.errors import InputError
 from pipelines.sources.failures import FileFault
-from pipelines.sources.files import File
-from pipelines.sources.hadoop import read_chunks
+from pipelines.sources.hadoop import File, read_chunks
 
 
 class Format(StrEnum):
@@ -46,12 +45,12 @@ def is_uri(source: str) -> bool:
 
 def looks_like_table(source: str) -> bool:
     """Whether `source` could be a catalog table, as sales.reviews could and reviews.csv could not."""
-    return bool(TABLE_NAME.fullmatch(source)) and _suffix(source.removesuffix(".gz")) not in SUFFIXES
+    return bool(TABLE_NAME.fullmatch(source)) and _suffix(source) not in SUFFIXES
 
 
 def format_of(spark: SparkSession, files: Sequence[File]) -> Format:
     """The one format of all these files."""
-    by_ending = {(_suffix(file.name.removesuffix(".gz")), is_zipped(file)): file for file in files}
+    by_ending = {(_suffix(file.name), is_zipped(file)): file for file in files}
     examples = {_format(spark, file): file.name for file in by_ending.values()}
     if len(examples) > 1:
         mixed = " and ".join(f"{kind} ({name})" for kind, name in examples.items())
@@ -77,7 +76,7 @@ def check_signature(start: bytes, expected: bytes | None) -> None:
 
 def _format(spark: SparkSession, file: File) -> Format:
     known = TEXT_SUFFIXES if is_zipped(file) else SUFFIXES
-    if kind := known.get(_suffix(file.name.removesuffix(".gz"))):
+    if kind := known.get(_suffix(file.name)):
         return kind
     if first_bytes(spark, file) == PARQUET:  # Hive gives its files no suffix
         return Format.PARQUET
@@ -88,4 +87,4 @@ def _format(spark: SparkSession, file: File) -> Format:
 
 
 def _suffix(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()
+    return PurePosixPath(name.removesuffix(".gz")).suffix.lower()

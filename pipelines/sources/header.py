@@ -4,11 +4,11 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from kalbur.errors import InputError
 from kalbur.text import mask
-from pipelines.sources.blocks import Columns
-from pipelines.sources.columns import Request, find, key, require
+from pipelines.sources.columns import Columns, Request, find, key, require
 from pipelines.sources.failures import FileFault
 
 HEADER_ROWS = 50
@@ -39,10 +39,20 @@ class Header:
 
     def is_data(self, cells: Sequence[str]) -> bool:
         """False for an empty row, and for the header again, where exports were joined end to end."""
-        if not "".join(cells).strip():
-            return False
-        repeated = len(cells) == len(self.names) > 1 and cells[-1] == self.names[-1]
-        return not (repeated and list(map(key, cells)) == list(map(key, self.names)))
+        return bool("".join(cells).strip()) and not self._is_repeated(cells)
+
+    def refuse_reordered(self, cells: Sequence[str], line: int) -> None:
+        """For a row that is no data. Under a header in another order, each cell would land in the wrong column."""
+        if self._is_repeated(cells) and list(map(key, cells)) != list(map(key, self.names)):
+            raise FileFault("repeats the header in another order. Save each export as a file of its own.", line)
+
+    def _is_repeated(self, cells: Sequence[str]) -> bool:
+        may_be = len(cells) == len(self.names) > 1 and cells[-1] in self._spellings  # quick, as every row is asked
+        return may_be and sorted(map(key, cells)) == sorted(map(key, self.names))
+
+    @cached_property
+    def _spellings(self) -> frozenset[str]:
+        return frozenset(spell(name) for name in self.names for spell in (str, str.lower, str.upper, str.title))
 
 
 def holds_columns(row: Header, request: Request) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from py4j.protocol import Py4JJavaError
+from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import LongType
@@ -12,13 +13,19 @@ from pyspark.sql.types import LongType
 from kalbur.errors import InputError
 from pipelines.names import named
 from pipelines.sources.columns import Request, key
-from pipelines.sources.failures import in_file
-from pipelines.sources.files import DELTA_LOG, File, Listing, strict_reader
+from pipelines.sources.failures import WHILE_READING, in_file
+from pipelines.sources.files import DELTA_LOG, Listing
 from pipelines.sources.formats import PARQUET, check_signature, first_bytes
-from pipelines.sources.spreading import FAIR_SHARES, spread
-from pipelines.sources.watch import PARQUET_OPTIONS
+from pipelines.sources.hadoop import File
+from pipelines.sources.scans import FAIR_SHARES, literal, spread, strict_reader
 from pipelines.storage import Location
 
+OPTIONS = {
+    "mergeSchema": "true",
+    "parquet.page.verify-checksum.enabled": "true",
+    "datetimeRebaseMode": "CORRECTED",  # or Spark refuses the year 1 that other programs write for "no date"
+    "int96RebaseMode": "CORRECTED",
+}
 PARTITION_FOLDERS = re.compile(r"(/[^/=]+=[^/]*)*/[^/]+$")
 
 
@@ -26,9 +33,9 @@ def read(spark: SparkSession, listing: Listing, request: Request) -> DataFrame:
     """All the files as one frame, with the columns of any of them."""
     _check_files(spark, listing.files)
     spark.conf.set("spark.sql.legacy.parquet.nanosAsLong", "true")  # or Spark refuses what pandas writes by default
-    reader = strict_reader(spark).options(recursiveFileLookup=not _partitioned(listing.files), **PARQUET_OPTIONS)
+    reader = strict_reader(spark).options(recursiveFileLookup=not _partitioned(listing.files), **OPTIONS)
     try:
-        frame = reader.parquet(*listing.patterns)
+        frame = reader.parquet(*map(literal, listing.roots))
     except Py4JJavaError as error:
         if not re.search("CANNOT_MERGE|Failed (to merge|merging)", str(error)):
             raise
@@ -41,6 +48,20 @@ def read(spark: SparkSession, listing: Listing, request: Request) -> DataFrame:
     if len(listing.files) * FAIR_SHARES >= spark.sparkContext.defaultParallelism:
         return frame
     return spread(frame, [group.getRowCount() for file in listing.files for group in _footer(spark, file).getBlocks()])
+
+
+def damaged_file(spark: SparkSession, uris: Sequence[str]) -> str | None:
+    """One of these files that cannot be read. Spark names none when the damage lies past a file's first rows."""
+    if not uris:
+        return None
+    try:
+        frame = strict_reader(spark).options(**OPTIONS, recursiveFileLookup=True).parquet(*map(literal, uris))
+        frame.write.format("noop").mode("append").save()
+    except (Py4JJavaError, PySparkException) as error:
+        if WHILE_READING.search(str(error)):
+            half = len(uris) // 2
+            return (damaged_file(spark, uris[:half]) or damaged_file(spark, uris[half:])) if half else uris[0]
+    return None
 
 
 def _check_files(spark: SparkSession, files: Sequence[File]) -> None:

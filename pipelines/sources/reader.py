@@ -5,16 +5,17 @@ from pathlib import Path
 
 from pyspark.sql import DataFrame, SparkSession
 
-from kalbur.errors import InputError, without_credentials
+from kalbur.errors import InputError, refuse_credentials
 from pipelines.names import named
-from pipelines.sources import delimited, jsonlines, parquet, tables, xlsx
-from pipelines.sources.columns import Request, find, keep_requested
+from pipelines.sources import parquet, tables, xlsx
+from pipelines.sources.columns import Request, find, require
 from pipelines.sources.failures import explained
-from pipelines.sources.files import Listing, locate
-from pipelines.sources.filters import apply_where
+from pipelines.sources.files import locate
 from pipelines.sources.formats import Format, format_of, is_uri, looks_like_table
+from pipelines.sources.snapshots import Snapshot, in_use, latest, source_failures
+from pipelines.sources.text import delimited, jsonlines
 from pipelines.sources.timestamps import refuse_month_first
-from pipelines.sources.watch import Watch, source_failures, watches
+from pipelines.sources.where import apply_where
 from pipelines.storage import Location
 
 READERS = {
@@ -41,59 +42,67 @@ def read_source(
     Run the jobs that read the frame inside `source_failures(source)`.
     """
     request = Request(tuple(columns), tuple(optional), where)
-    return read_found(spark, source, find_source(spark, source, base), request, dates)
+    return _read(take_snapshot(spark, source, base), source, request, dates)
 
 
-def read_found(
-    spark: SparkSession, source: str, found: DataFrame | Listing, request: Request, dates: str | None = None
-) -> DataFrame:
+def read_whole(spark: SparkSession, source: str, base: Path, known: Sequence[str], where: str | None) -> DataFrame:
+    """Every column, under the source's own names and in its order. The `known` ones tell a text file's header.
+
+    Inside `source_failures(source)`, this is the version that `read_source` last gave.
+    """
+    snapshot = in_use(source) or take_snapshot(spark, source, base)
+    with explained(source):
+        frame, _ = _open(snapshot, Request(tuple(known)))
+    return _read(snapshot, source, Request(tuple(frame.columns), where=where))
+
+
+def take_snapshot(spark: SparkSession, source: str, base: Path) -> Snapshot:
+    """The table or the files that `source` names. From now on, `source_failures` watches them."""
+    latest.pop(source, None)
+    if source.strip().startswith("jdbc:"):
+        raise InputError("`source` cannot be a JDBC address. Register the table in Spark's catalog, and give its name.")
+    refuse_credentials(source, "`source`")
+    with explained(source):
+        latest[source] = _find(spark, source.strip(), base)
+    return latest[source]
+
+
+def _find(spark: SparkSession, name: str, base: Path) -> Snapshot:
+    if not name:
+        raise InputError("It is blank. Set `source` to a file, a folder or a table.")
+    place = Location(spark, name if is_uri(name) else _absolute(name, base))
+    if looks_like_table(name) and not place.exists():
+        return tables.read_catalog(spark, name, place.uri)
+    if tables.is_delta(place):
+        return tables.read_delta(spark, place.uri)
+    listing = locate(place, str(base.absolute()))
+    return Snapshot(spark, listing, [file.uri for file in listing.files], listing.files)
+
+
+def _read(snapshot: Snapshot, source: str, request: Request, dates: str | None = None) -> DataFrame:
     with explained(source), source_failures(source):
-        frame, typed = open_found(spark, found, request)
+        frame, typed = _open(snapshot, request)
         passing = apply_where(frame, request.where, typed) if request.where else frame
-        result = keep_requested(passing, request)
-        checked = passing if typed else frame  # `where` would misread month-first text, and so hide it
+        result = _keep_requested(passing, request)
+        checked = passing if typed else frame  # the one date that shows the order may be in a row that is left out
         if dates and (name := find(dates, checked.columns)):
-            refuse_month_first(checked.select(named(name)))
+            refuse_month_first(checked, name)
         return result
 
 
-def find_source(spark: SparkSession, source: str, base: Path) -> DataFrame | Listing:
-    """The table or the files that `source` names. From now on, `source_failures` watches them."""
-    watches.pop(source, None)
-    name = source.strip()
-    refuse_credentials(name)
-    with explained(source):
-        if not name:
-            raise InputError("It is blank. Set `source` to a file, a folder or a table.")
-        place = Location(spark, name if is_uri(name) else _absolute(name, base))
-        if looks_like_table(name) and not place.exists():
-            watches[source] = tables.read_catalog(spark, name, place.uri)
-        elif tables.is_delta(place):
-            watches[source] = tables.read_delta(spark, place.uri)
-        else:
-            listing = locate(place, str(base.absolute()))
-            watches[source] = Watch(spark, listing, listing.files, [file.uri for file in listing.files])
-    return watches[source].found
-
-
-def open_found(spark: SparkSession, found: DataFrame | Listing, request: Request) -> tuple[DataFrame, bool]:
+def _open(snapshot: Snapshot, request: Request) -> tuple[DataFrame, bool]:
     """The whole source under its own column names, and whether its format has types."""
-    if isinstance(found, DataFrame):
-        return found, True
-    kind = format_of(spark, found.files)
-    return READERS[kind](spark, found, request), kind is Format.PARQUET
+    if isinstance(snapshot.content, DataFrame):
+        return snapshot.content, True
+    kind = format_of(snapshot.spark, snapshot.content.files)
+    return READERS[kind](snapshot.spark, snapshot.content, request), kind is Format.PARQUET
 
 
-def refuse_credentials(source: str) -> None:
-    """Spark copies paths into plans, logs and errors, so it is never given one with a secret."""
-    if source.startswith("jdbc:"):
-        raise InputError("`source` cannot be a JDBC address. Register the table in Spark's catalog, and give its name.")
-    joined = "".join(source.split())
-    if without_credentials(joined) != joined:
-        raise InputError(
-            "`source` holds a user name, a password or a query, which Spark would copy into its logs. Remove it, and "
-            "give credentials through Hadoop's settings, such as spark.hadoop.fs.s3a.access.key, or the environment."
-        )
+def _keep_requested(frame: DataFrame, request: Request) -> DataFrame:
+    """The requested columns, named as they were asked for."""
+    require(request.columns, frame.columns)
+    found = {name: find(name, frame.columns) for name in (*request.columns, *request.optional)}
+    return frame.select(*(named(actual).alias(name) for name, actual in found.items() if actual))
 
 
 def _absolute(path: str, base: Path) -> str:

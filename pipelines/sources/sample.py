@@ -11,15 +11,16 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import AtomicType, BinaryType
 
 from pipelines.names import named
-from pipelines.sources import delimited, jsonlines, parquet, xlsx
-from pipelines.sources.blocks import Block, Columns, ParserFor
-from pipelines.sources.columns import Request, distinct_names, key
+from pipelines.sources import parquet, xlsx
+from pipelines.sources.columns import Columns, Request, distinct_names, key
 from pipelines.sources.failures import explained, in_file
-from pipelines.sources.files import File, Listing
+from pipelines.sources.files import Listing
 from pipelines.sources.formats import Format, format_of, is_zipped
-from pipelines.sources.hadoop import read_chunks
-from pipelines.sources.reader import find_source
-from pipelines.sources.watch import source_failures
+from pipelines.sources.hadoop import File, read_chunks
+from pipelines.sources.reader import take_snapshot
+from pipelines.sources.snapshots import source_failures
+from pipelines.sources.text import delimited, jsonlines
+from pipelines.sources.text.blocks import Block, ParserFor
 
 MAX_ROWS, MAX_CELLS, MAX_CHARACTERS = 50_000, 500_000, 300
 MAX_FILES, MAX_PIECES = 200, 64
@@ -28,7 +29,7 @@ ANYTHING = Request(())
 
 def first_rows(spark: SparkSession, source: str, base: Path) -> pd.DataFrame:
     """A bounded number of rows, as text or None, with long values cut. Only columns that a config can name."""
-    found = find_source(spark, source, base)
+    found = take_snapshot(spark, source, base).content
     with explained(source), source_failures(source):
         if isinstance(found, DataFrame):
             return _from_frame(found)
@@ -49,7 +50,7 @@ def _from_frame(frame: DataFrame) -> pd.DataFrame:
 
 
 def _sheet_parts(spark: SparkSession, listing: Listing) -> Iterator[pd.DataFrame]:
-    for header, rows in xlsx.tables(spark, listing, ANYTHING):
+    for header, rows in xlsx.fitting_sheets(spark, listing, ANYTHING):
         names = distinct_names(header.names)
         yield _table(names, header.columns(list(islice(rows, _rows_for(names))), names))
 

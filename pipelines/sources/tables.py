@@ -8,9 +8,10 @@ from pyspark.errors import AnalysisException, ParseException
 from pyspark.sql import DataFrame, DataFrameReader, SparkSession
 
 from kalbur.errors import InputError
-from pipelines.sources.files import DELTA_LOG, File, base_name, strict_reader
-from pipelines.sources.hadoop import as_list, strings
-from pipelines.sources.watch import Watch, list_again
+from pipelines.sources.files import DELTA_LOG
+from pipelines.sources.hadoop import base_name, input_files, list_again
+from pipelines.sources.scans import strict_reader
+from pipelines.sources.snapshots import Snapshot
 from pipelines.storage import Location
 
 NO_SUCH_TABLE = {"TABLE_OR_VIEW_NOT_FOUND", "SCHEMA_NOT_FOUND", "REQUIRES_SINGLE_PART_NAMESPACE"}
@@ -22,13 +23,12 @@ def is_delta(place: Location) -> bool:
     return (place / DELTA_LOG).exists()
 
 
-def read_delta(spark: SparkSession, uri: str) -> Watch:
+def read_delta(spark: SparkSession, uri: str) -> Snapshot:
     """The table as it is now, whatever is written to it later."""
-    frame = _reader(DeltaTable.forPath(spark, uri)).format("delta").load(uri)
-    return Watch(spark, frame, [], _files(frame))
+    return _of_delta(_at_latest_version(DeltaTable.forPath(spark, uri)).format("delta").load(uri))
 
 
-def read_catalog(spark: SparkSession, name: str, tried: str) -> Watch:
+def read_catalog(spark: SparkSession, name: str, tried: str) -> Snapshot:
     """A table or view of the catalog. `tried` is the path at which no file of this name was found."""
     try:
         frame = spark.table(name)
@@ -42,24 +42,23 @@ def read_catalog(spark: SparkSession, name: str, tried: str) -> Watch:
     try:
         table = DeltaTable.forName(spark, name)
     except AnalysisException:  # a view, or a table of another format
-        return _watch_others(frame)
-    frame = _reader(table).table(name)
-    return Watch(spark, frame, [], _files(frame))
+        return _of_other_table(frame)
+    return _of_delta(_at_latest_version(table).table(name))
 
 
-def _reader(table: DeltaTable) -> DataFrameReader:
+def _at_latest_version(table: DeltaTable) -> DataFrameReader:
     history = table.history(1)
     return strict_reader(history.sparkSession).option("versionAsOf", history.collect()[0]["version"])
 
 
-def _files(frame: DataFrame) -> list[str]:
-    """This also has Delta read its log now, before the table can be dropped and made again."""
-    return strings(frame.sparkSession, as_list(frame.sparkSession, frame._jdf.inputFiles()))
+def _of_delta(frame: DataFrame) -> Snapshot:
+    """Asking for the files also has Delta read its log now, before the table can be dropped and made again."""
+    return Snapshot(frame.sparkSession, frame, input_files(frame))
 
 
-def _watch_others(frame: DataFrame) -> Watch:
+def _of_other_table(frame: DataFrame) -> Snapshot:
     """Hive writes new rows under the old file names."""
-    spark, uris = frame.sparkSession, [re.sub("^file:///", "file:/", unquote(uri)) for uri in _files(frame)]
+    spark, uris = frame.sparkSession, [re.sub("^file:///", "file:/", unquote(uri)) for uri in input_files(frame)]
     reusable = {uri for uri in uris if not NEVER_REUSED.search(base_name(uri))}
-    listed = [entry for entry in list_again(spark, list(reusable)) if entry.uri in reusable and not entry.is_folder]
-    return Watch(spark, frame, [File(entry.uri, entry.size, entry.modified) for entry in listed], uris)
+    listed = [file for file in list_again(spark, reusable) if file.uri in reusable and not file.is_folder]
+    return Snapshot(spark, frame, uris, listed)

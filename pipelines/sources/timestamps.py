@@ -1,7 +1,6 @@
 """Dates as people write them, as timestamps. All of it is Spark columns."""
 
-import pandas as pd
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import DateType, NumericType, StringType, TimestampNTZType, TimestampType
 
@@ -37,9 +36,7 @@ TO_ISO = (
 )
 ISO = r"^\d{4}-\d\d?-\d\d?([ T]|$)"
 NUMBER = r"^-?\d+([.,]\d+)?([eE][+-]?\d+)?$"
-DAY_FIRST = r"^\s*\d\d?[ ./-][\p{L}\d]+\.?[ ./-]\d\d"
 MONTH_FIRST = r"(?i)^\s*(0?[1-9]|1[0-2])([/-](1[3-9]|2\d|3[01])[/-]\d\d|/\d\d?/\d+ .*[AP]M)"
-DATES_TRIED = 200
 FIRST_DATE, LAST_DATE = 1971_00_00, 2100_00_00  # as epoch seconds these are in 1970, so smaller numbers stay earlier
 EXCEL_2000, EXCEL_2100, EXCEL_1970 = 36_526, 73_051, 25_569  # each year's first day, as Excel counts
 
@@ -52,44 +49,20 @@ def parse_timestamp(frame: DataFrame, name: str) -> Column:
         return column.cast("timestamp")
     if isinstance(kind, NumericType):
         return _from_number(column)
-    text = _trimmed(column.cast("string"))
-    iso = F.when(text.rlike(ISO), text.cast("timestamp"))
+    text = F.trim(F.regexp_replace(column.cast("string"), r"[\s\h]+", " "))
+    usual = F.regexp_replace(text, r"^(\d\d)\.(\d\d)\.(\d{4})(?= |$)", "$3-$2-$1")  # these are spared all of TO_ISO
+    iso = F.when(usual.rlike(ISO), usual.cast("timestamp"))
     return F.when(text.rlike(NUMBER), _from_written_number(text)).otherwise(F.coalesce(iso, _from_spelling(text)))
 
 
-def sortable_dates(text: Column) -> Column:
-    """Text in which each day-first date is respelled as ISO, so that it compares rightly with one."""
-    iso = F.regexp_replace(_from_spelling(_trimmed(text)).cast("string"), " 00:00:00$", "")
-    return F.coalesce(F.when(text.rlike(DAY_FIRST), iso), text)
-
-
-def refuse_month_first(dates: DataFrame) -> None:
-    """Refuse a frame that holds a date such as 12/31/2026: its 1/2/2026 would be misread."""
-    names = [field.name for field in dates.schema if isinstance(field.dataType, StringType)]
-    if not names:
-        return
-    culprit = F.coalesce(*(F.when(named(name).rlike(MONTH_FIRST), F.lit(name)) for name in names))
-    if found := dates.select(culprit.alias("name")).dropna().first():
+def refuse_month_first(frame: DataFrame, name: str) -> None:
+    """Refuse a column that holds a date such as 12/31/2026: its 1/2/2026 would be misread."""
+    dates = frame.select(named(name))
+    if dates.schema[0].dataType == StringType() and not dates.where(named(name).rlike(MONTH_FIRST)).isEmpty():
         raise InputError(
-            f"Column '{found['name']}' has dates with the month first, as in 12/31/2026 or 1/2/2026 2:05 PM. "
+            f"Column '{name}' has dates with the month first, as in 12/31/2026 or 1/2/2026 2:05 PM. "
             "Export them as 2026-12-31 or 31.12.2026."
         )
-
-
-def date_columns(spark: SparkSession, rows: pd.DataFrame) -> set[str]:
-    """Those columns of text in which nearly all of the first values are dates of our time, and none is month-first."""
-    values = [(name, value) for name in rows for value in rows[name].dropna()[:DATES_TRIED] if value.strip()]
-    frame = spark.createDataFrame(values, "name string, value string")
-    is_date = F.year(parse_timestamp(frame, "value")).between(1990, 2099)
-    judged = frame.groupBy("name").agg(
-        F.avg(F.coalesce(is_date.cast("int"), F.lit(0))).alias("share"),
-        F.max(F.col("value").rlike(MONTH_FIRST)).alias("odd"),
-    )
-    return {row.name for row in judged.collect() if row.share >= 0.95 and not row.odd}
-
-
-def _trimmed(text: Column) -> Column:
-    return F.trim(F.regexp_replace(text, r"[\s\h]+", " "))
 
 
 def _from_spelling(text: Column) -> Column:

@@ -1,6 +1,7 @@
 """Excel workbooks, read on the driver."""
 
 import io
+import logging
 import re
 import warnings
 import zipfile
@@ -10,8 +11,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
 from functools import cache
-from itertools import chain, islice, tee
-from typing import Any
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
 import pandas as pd
 from openpyxl import load_workbook
@@ -19,13 +20,15 @@ from openpyxl.utils.escape import unescape
 from pyspark.sql import DataFrame, SparkSession
 
 from kalbur.errors import InputError
-from pipelines.sources.blocks import Columns
-from pipelines.sources.columns import Request, string_schema, widen
+from kalbur.text import mask
+from pipelines.sources.columns import Columns, Request, string_schema, widen
 from pipelines.sources.failures import in_file
 from pipelines.sources.files import Listing
 from pipelines.sources.formats import ZIP, check_signature
 from pipelines.sources.hadoop import read_chunks
 from pipelines.sources.header import HEADER_ROWS, Header, choose_header, holds_columns
+
+log = logging.getLogger(__name__)
 
 MAX_BYTES = 50 * 2**20
 LIMITS = {"bytes when unpacked": 500 * 2**20, "rows": 2_000_000, "cells": 20_000_000, "characters": 250_000_000}
@@ -43,7 +46,13 @@ DAMAGE = (
     RuntimeError,
 )
 
-Sheet = Iterator[list[str]]
+Rows = Iterator[list[str]]
+
+
+class Sheet(NamedTuple):
+    title: str
+    top: list[Header]  # the first rows, any of which may be the header
+    rows: Rows  # from the very first
 
 
 class Allowance(Counter[str]):
@@ -60,7 +69,7 @@ def read(spark: SparkSession, listing: Listing, request: Request) -> DataFrame:
     keys = sorted(request.keys)
     names: list[str] = []
     columns: Columns = [[] for _ in keys]
-    for header, rows in tables(spark, listing, request):
+    for header, rows in fitting_sheets(spark, listing, request):
         names += header.names
         while batch := list(islice(rows, 1_000)):
             for column, cells in zip(columns, header.columns(batch, keys), strict=True):
@@ -69,7 +78,7 @@ def read(spark: SparkSession, listing: Listing, request: Request) -> DataFrame:
     return widen(spark.createDataFrame(table, string_schema(len(keys))), keys, names)
 
 
-def tables(spark: SparkSession, listing: Listing, request: Request) -> Iterator[tuple[Header, Sheet]]:
+def fitting_sheets(spark: SparkSession, listing: Listing, request: Request) -> Iterator[tuple[Header, Rows]]:
     """The header and the rows of each sheet that has the columns. With none required, of the widest sheet."""
     if sum(file.size for file in listing.files) > MAX_BYTES:
         raise InputError(f"The workbooks of one source may take {MAX_BYTES >> 20} MB. {TOO_LARGE}")
@@ -78,9 +87,10 @@ def tables(spark: SparkSession, listing: Listing, request: Request) -> Iterator[
         with _reading(file.name):
             content = b"".join(read_chunks(spark, file.uri))
             check_signature(content, ZIP)
-            found = _fitting([(_first_rows(top), rows) for top, rows in map(tee, _sheets(content, allowance))], request)
-        for header, sheet in found:
-            yield header, _under(header, sheet, file.name)
+            sheets = _fitting(_sheets(content, allowance), request, file.name)
+            headers = [choose_header(sheet.top, request) for sheet in sheets]
+        for header, sheet in zip(headers, sheets, strict=True):
+            yield header, _under(header, sheet.rows, file.name)
 
 
 @contextmanager
@@ -95,23 +105,25 @@ def _reading(name: str) -> Iterator[None]:
             ) from None
 
 
-def _fitting(sheets: list[tuple[list[Header], Sheet]], request: Request) -> list[tuple[Header, Sheet]]:
-    if request.columns:
-        fitting = [sheet for sheet in sheets if any(holds_columns(row, request) for row in sheet[0])]
-    else:
-        fitting = sorted(sheets, key=lambda sheet: -sum(row.width for row in sheet[0]))[:1]
+def _fitting(sheets: list[Sheet], request: Request, name: str) -> list[Sheet]:
+    if not request.columns and sheets:
+        return [max(sheets, key=lambda sheet: sum(row.width for row in sheet.top))]
+    fitting = [sheet for sheet in sheets if any(holds_columns(row, request) for row in sheet.top)]
     if not fitting:
-        choose_header(list(chain.from_iterable(top for top, _ in sheets)), request)
-    return [(choose_header(top, request), rows) for top, rows in fitting]
+        choose_header([row for sheet in sheets for row in sheet.top], request)  # it raises, and names what is there
+    for sheet in sheets:
+        if sheet not in fitting and any(row.width for row in sheet.top):
+            log.warning("In %s, sheet '%s' lacks the configured columns, and is not read.", name, mask(sheet.title))
+    return fitting
 
 
-def _first_rows(sheet: Sheet) -> list[Header]:
-    return [Header(line, cells) for line, cells in enumerate(islice(sheet, HEADER_ROWS), 1)]
-
-
-def _under(header: Header, sheet: Sheet, name: str) -> Sheet:
+def _under(header: Header, rows: Rows, name: str) -> Rows:
     with _reading(name):
-        yield from filter(header.is_data, islice(sheet, header.line, None))
+        for line, cells in islice(enumerate(rows, 1), header.line, None):
+            if header.is_data(cells):
+                yield cells
+            else:
+                header.refuse_reordered(cells, line)
 
 
 def _sheets(content: bytes, allowance: Allowance) -> list[Sheet]:
@@ -122,10 +134,16 @@ def _sheets(content: bytes, allowance: Allowance) -> list[Sheet]:
                 raise InputError(f"A part unpacks to over {MAX_RATIO} times its size, as no real one does. {TOO_LARGE}")
     typed = load_workbook(io.BytesIO(content), read_only=True)
     shown = cache(lambda: load_workbook(io.BytesIO(content), read_only=True, data_only=True))
-    return [_rows(sheet, shown, allowance) for sheet in typed.worksheets if sheet.sheet_state == "visible"]
+    visible = (sheet for sheet in typed.worksheets if sheet.sheet_state == "visible")
+    return [_sheet(sheet.title, _rows(sheet, shown, allowance)) for sheet in visible]
 
 
-def _rows(typed: Any, shown: Callable[[], Any], allowance: Allowance) -> Sheet:
+def _sheet(title: str, rows: Rows) -> Sheet:
+    top = list(islice(rows, HEADER_ROWS))
+    return Sheet(title, [Header(line, cells) for line, cells in enumerate(top, 1)], chain(top, rows))
+
+
+def _rows(typed: Any, shown: Callable[[], Any], allowance: Allowance) -> Rows:
     """Rows as text. A formula gives its saved result; text that a script stored as a formula has none."""
     results, behind = _cells(lambda: shown()[typed.title]), 0  # read only as far as there are formulas
     for row in _cells(lambda: typed):

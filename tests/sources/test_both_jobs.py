@@ -2,27 +2,27 @@
 
 import gzip
 import shutil
-from pathlib import Path
 
 import pytest
 
 from kalbur.config import Task
 from pipelines.labelled import read_labelled
+from pipelines.warehouse import Warehouse
 from tests.made_up import reviews
 from tests.project import Project
+from tests.sources.saved import INPUTS, SIX_ROWS
 
-INPUTS = Path(__file__).parent / "inputs"
 FORMS = sorted(file.name for pattern in ("excel*", "title*") for file in INPUTS.glob(pattern))
 
 
-def test_training_reads_every_form_alike(spark):
-    def rows(name):
-        task = Task(source=name, text="text", training={"source": name, "label": "id"})
-        return dict(read_labelled(spark, INPUTS, task, None).rows[["label", "text"]].to_numpy())
-
-    clean = rows("clean.csv")
-    assert (sorted(clean), clean["004"]) == ([f"00{number}" for number in range(1, 7)], "null")
-    assert {name: rows(name) for name in FORMS} == dict.fromkeys(FORMS, clean)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[] if "1254" in name else pytest.mark.slow) for name in FORMS]
+)
+def test_training_reads_every_form_alike(spark, tmp_path, name):
+    task = Task(source=name, text="text", training={"source": name, "label": "id"})
+    rows = read_labelled(Warehouse(spark, str(tmp_path / "w")), INPUTS, "reviews", task).rows
+    without_html = ("006", "=TOPLA(A1) harika ürün C:\\yeni\\")
+    assert sorted(zip(rows.label, rows.text, strict=True)) == [*SIX_ROWS[:5], without_html]
 
 
 @pytest.mark.slow

@@ -9,8 +9,7 @@ from deltalake import DeltaTable, write_deltalake
 from py4j.protocol import Py4JJavaError
 
 from kalbur.errors import InputError
-from pipelines.sources import read_source, source_failures
-from pipelines.sources.whole import read_whole
+from pipelines.sources import read_source, read_whole, source_failures
 
 
 def rows(count, start=0):

@@ -16,8 +16,7 @@ from kalbur.starter import Proposal, config_text, propose, reasons, task_name
 from kalbur.starter.proposal import Choice
 from pipelines.sources.sample import first_rows
 from tests.made_up import reviews
-
-INPUTS = Path(__file__).parent / "inputs"
+from tests.sources.saved import INPUTS
 
 
 def export():

@@ -11,10 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kalbur.errors import InputError
-from pipelines.sources import delimited, jsonlines
-from pipelines.sources.blocks import Block
 from pipelines.sources.columns import Request
-from pipelines.sources.survey import settle
+from pipelines.sources.text import delimited, jsonlines
+from pipelines.sources.text.blocks import Block, join_blocks
 
 COLUMNS = ("id", "text")
 
@@ -34,7 +33,7 @@ def run(name, parser_for, content, keys, cuts=()):
             ]
         return blocks
 
-    settle(parse({place: [] for place in parts}), parse, str)
+    join_blocks(parse({place: [] for place in parts}), parse, str)
     return [row for place in parts for row in rows[place]]
 
 
@@ -93,6 +92,7 @@ def test_json_round_trip(rows, escape):
         ('id, text\n1, "a, b"\n', [("1", "a, b")]),
         ("id,text\n1,a,\n2,b,\n", [("1", "a"), ("2", "b")]),
         ("id,text\n1,a\n\ufeffid,text\n2,b\n", [("1", "a"), ("2", "b")]),
+        ("id,text\n1,text\nID,TEXT\n2,b\n", [("1", "text"), ("2", "b")]),
         ('id,text\n1,Ekran 15" çok iyi\n', [("1", 'Ekran 15" çok iyi')]),
         ("\ufeffid\ttext\n1\t😊 Ċ\n2\t😊\n".encode("utf-16-be"), [("1", "😊 Ċ"), ("2", "😊")]),
         ("id\ttext\n1\t😊 Ċ\n2\t😊".encode("utf-16"), [("1", "😊 Ċ"), ("2", "😊")]),
@@ -114,6 +114,9 @@ def test_one_column_has_no_separator():
         ('id,text\n1,"a\nb"\n2,"gizli\n3,c\n', "line 4 starts a row with a quote that is never closed"),
         ("Rapor\nid,text\n1,a\n2,gizli, b\n", "line 4 has 3 cells, but the header has 2"),
         ("id,text,label\n1,a,x\n2,gizli, b,\n", "line 3 has 4 cells"),
+        ("id,text\n1,a\ntext,id\ngizli,2\n", "line 3 repeats the header in another order"),
+        ("id,text\n1,a\n".encode("utf-16") + b"2,gizli\n3,b\n", "line 3 is cut short, or is not UTF-16"),
+        ("id,text\n1,a\n".encode("utf-16") + b"2,gizli\r\n", "line 3 is cut short, or is not UTF-16"),
         ("id,text,TEXT\n1,gizli,b\n", "more than one column matches 'text'"),
         ("id;txt\n1;gizli\n", "no column 'text'. The columns are: 'id', 'txt'. Did you mean 'txt'?"),
         ("No;Yorum\n1;gizli\n", "The columns are: 'No', 'Yorum'."),

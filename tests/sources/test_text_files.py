@@ -1,24 +1,14 @@
 import gzip
 import shutil
-from pathlib import Path
 
 import pandas as pd
 import pytest
 from pyspark.sql import functions as F
 
 from kalbur.errors import without_credentials
-from pipelines.sources import read_source, spreading
-from pipelines.sources.reader import find_source
-
-INPUTS = Path(__file__).parent / "inputs"
-SIX_ROWS = [
-    ("001", "İADE İSTİYORUM, ürün kırık geldi"),
-    ("002", 'Kargo geç geldi;\n"hızlı teslimat" yazıyordu'),
-    ("003", "Işıklar üç gündür yanmıyor, sokağımız çok karanlık"),
-    ("004", "null"),
-    ("005", 'Ekran 15,6" ve çok güzel'),
-    ("006", "=TOPLA(A1) <b>harika</b> ürün C:\\yeni\\"),
-]
+from pipelines.sources import read_source, scans
+from pipelines.sources.reader import take_snapshot
+from tests.sources.saved import INPUTS, SIX_ROWS
 
 
 @pytest.fixture
@@ -90,7 +80,6 @@ def test_where_compares_turkish_dates_as_dates(read, write):
 def test_month_first_dates_are_refused(refusal, write):
     write("a.csv", "id,text,at\n1,a,1/2/2026\n2,b,12/31/2026\n")
     assert "Column 'at' has dates with the month first" in refusal("a.csv", ["id", "at"], dates="at")
-    assert "month first" in refusal("a.csv", where="at < '2026-01-15'")
 
 
 def test_missing_json_key_lists_the_others(refusal, write):
@@ -176,7 +165,7 @@ def test_quoted_line_breaks_are_read_in_parallel(spark, write, tmp_path, small_b
 
 
 def test_a_file_that_cannot_be_cut_is_dealt_out(spark, write, tmp_path, monkeypatch):
-    monkeypatch.setattr(spreading, "FEWEST_ROWS", 10)
+    monkeypatch.setattr(scans, "FEWEST_ROWS", 10)
     monkeypatch.setattr(type(spark.sparkContext), "defaultParallelism", 8)
     write("a.csv.gz", gzip.compress(b"id\n" + b"1\n" * 100))
     pd.DataFrame({"id": range(100)}).to_parquet(tmp_path / "a.parquet")
@@ -191,10 +180,5 @@ def test_listing_makes_no_call_into_the_jvm_for_each_file(spark, write, tmp_path
     client, calls = spark.sparkContext._gateway._gateway_client, []
     send = client.send_command
     monkeypatch.setattr(client, "send_command", lambda text, **how: calls.append(text[0]) or send(text, **how))
-    assert len(find_source(spark, "in", tmp_path).files) == 300
+    assert len(take_snapshot(spark, "in", tmp_path).uris) == 300
     assert calls.count("c") < 150
-
-
-def test_where_compares_fractions_as_numbers(read, write):
-    write("a.jsonl", '{"id": 1, "text": "> 4", "stars": 4.5}\n{"id": 2, "text": "> 4", "stars": 4}\n')
-    assert read("a.jsonl", where="stars > 4 and text = '> 4'") == [("1", "> 4")]

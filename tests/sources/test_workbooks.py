@@ -34,7 +34,7 @@ def test_cells_become_stable_text(book, read, tmp_path):
     ]
 
 
-def test_every_visible_sheet_with_the_columns_is_read(book, read, tmp_path):
+def test_every_visible_sheet_with_the_columns_is_read(book, read, tmp_path, caplog):
     book.active.append([1, "a"])
     book.create_sheet("Kapak", 0).append(["Ocak raporu"])
     for title, state in (("Şubat", "visible"), ("Eski", "hidden")):
@@ -44,12 +44,16 @@ def test_every_visible_sheet_with_the_columns_is_read(book, read, tmp_path):
         sheet.append([title, 2])
     book.save(tmp_path / "a.xlsx")
     assert read("a.xlsx") == [("1", "a"), ("2", "Şubat")]
+    assert caplog.messages == ["In a.xlsx, sheet 'Kapak' lacks the configured columns, and is not read."]
 
 
 def test_empty_missing_and_too_large(book, read, refusal, tmp_path, monkeypatch):
     book.save(tmp_path / "a.xlsx")
     assert read("a.xlsx") == []
     assert "In a.xlsx, there is no column 'txt'" in refusal("a.xlsx", ["id", "txt"])
+    book.active.append(["text", "id"])
+    book.save(tmp_path / "b.xlsx")
+    assert "In b.xlsx, line 2 repeats the header in another order" in refusal("b.xlsx")
     for what in ("characters", "cells", "rows", "bytes when unpacked"):
         with monkeypatch.context() as patch:
             patch.setitem(xlsx.LIMITS, what, 0)

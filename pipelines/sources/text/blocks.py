@@ -1,12 +1,20 @@
-"""Parsing one block of a CSV or JSON Lines file: the whole of a small file, or a part of a large one."""
+"""Parsing a file in blocks, so that one with line breaks inside its cells is still read in parallel.
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+A block cannot tell whether it begins inside a quoted cell. It is parsed as if it did not, and again if the block
+before it turns out to end inside one. The first block of a file is always right, so each round settles the next one
+at least, and usually all. What is accepted is exactly what one parser would find, reading from the file's start.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple, Protocol
 
 from kalbur.errors import InputError
-from pipelines.sources.decoding import MAX_ROW, pieces
-from pipelines.sources.failures import FileFault
+from pipelines.sources.columns import Columns
+from pipelines.sources.failures import FileFault, in_file
+from pipelines.sources.text.decoding import MAX_ROW, pieces
 
 MAX_COLUMNS = 10_000
 BAD_QUOTE = (
@@ -14,7 +22,8 @@ BAD_QUOTE = (
     f'and double ("") each quote inside it. A row may take {MAX_ROW >> 20} MB.'
 )
 
-Columns = list[list[str | None]]
+Place = tuple[str, int]  # a file, and the offset of a block in it
+Carried = dict[Place, list[str]]  # the lines of a row that a block must finish
 
 
 class Parsed(NamedTuple):
@@ -37,7 +46,7 @@ ParserFor = Callable[[list[str]], Parser]  # from a file's first lines
 
 @dataclass
 class Block:
-    """A block, and what has been found in it so far."""
+    """The whole of a small file or a part of a large one, and what has been found in it so far."""
 
     at_start: bool = True
     zipped: bool = False
@@ -81,3 +90,33 @@ class Block:
 
     def _note(self, error: InputError, above: int) -> None:
         self.fault = self.fault or (error.below(above) if isinstance(error, FileFault) else FileFault(str(error)))
+
+
+def join_blocks(
+    blocks: dict[Place, Block], parse_again: Callable[[Carried], Mapping[Place, Block]], name: Callable[[str], str]
+) -> Carried:
+    """Update `blocks`, which were parsed with nothing carried, until each goes on from the last. Raises any fault."""
+    carried: Carried = {}
+    while True:
+        wrong: Carried = {}
+        for path, places in groupby(sorted(blocks), itemgetter(0)):
+            with in_file(name(path)):
+                wrong |= _wrong_starts([(place, blocks[place]) for place in places], carried)
+        if not wrong:
+            return carried
+        carried |= wrong
+        blocks |= parse_again(wrong)
+
+
+def _wrong_starts(file: Sequence[tuple[Place, Block]], carried: Carried) -> Carried:
+    wrong: Carried = {}
+    lines, left = 0, list[str]()
+    for place, block in file:
+        if carried.get(place, []) != left:
+            wrong[place] = left
+        if block.fault and not wrong:
+            raise block.fault.below(lines)
+        lines, left = lines + block.lines, block.unfinished
+    if left and not wrong:
+        raise FileFault(BAD_QUOTE, lines - len(left) + 1)
+    return wrong

@@ -7,11 +7,11 @@ from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
-from pipelines.sources.blocks import Columns, Parsed
-from pipelines.sources.columns import Request, find, string_schema, widen
+from pipelines.sources.columns import Columns, Request, find, string_schema, widen
 from pipelines.sources.failures import FileFault
 from pipelines.sources.files import Listing
-from pipelines.sources.lines import read_lines
+from pipelines.sources.text.blocks import Parsed
+from pipelines.sources.text.passes import read_rows
 
 MAX_DEPTH = 200
 TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep. Export flatter objects."
@@ -44,7 +44,7 @@ class JsonParser:
 
 def read(spark: SparkSession, listing: Listing, request: Request) -> DataFrame:
     """All the files as one frame, with the keys of any line as its columns."""
-    if (frame := read_lines(spark, listing, request, parser_for)) is not None:
+    if (frame := read_rows(spark, listing, request, parser_for)) is not None:
         return frame
     keys = sorted(request.keys)
     return widen(spark.createDataFrame([], string_schema(len(keys))), keys, keys)

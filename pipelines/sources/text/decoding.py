@@ -18,11 +18,12 @@ MAX_ROW = 10 * 2**20
 TOO_LONG = f"longer than {MAX_ROW >> 20} MB, the limit for one row. Export one row to a line, or use Parquet."
 ENCODINGS = ["utf_8", "cp1254"]  # nearly any bytes are valid in the second, so it comes second
 UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+NOT_UTF16 = re.compile("[\ufffd\u0a00-\u0aff]")  # how half a character, or an 8-bit line feed, ends a UTF-16 file
 TURKISH_IN_UTF8 = re.compile(b"|".join(letter.encode() for letter in "çğıöşüÇĞİÖŞÜ"))
 SAVE_AGAIN = "Save the file again as UTF-8."
 
 
-class Joined(io.RawIOBase):
+class ChunkFile(io.RawIOBase):
     """Chunks of bytes as a file."""
 
     def __init__(self, chunks: Iterable[bytes]) -> None:
@@ -40,7 +41,7 @@ class Joined(io.RawIOBase):
 
 def pieces(chunks: Iterable[bytes], zipped: bool, at_start: bool = True) -> Iterator[list[str]]:
     """Runs of whole lines. A fault's line is counted from the start of the piece that would have come next."""
-    stream: Any = io.BufferedReader(Joined(chunks))
+    stream: Any = io.BufferedReader(ChunkFile(chunks))
     if at_start and (start := stream.peek(4)):
         check_signature(start, GZIP if zipped else None)
     try:
@@ -52,6 +53,8 @@ def pieces(chunks: Iterable[bytes], zipped: bool, at_start: bool = True) -> Iter
             lines = _lines(piece)
             if len(lines[-1]) > MAX_ROW:
                 raise FileFault(f"is {TOO_LONG}", len(lines))
+            if wide and NOT_UTF16.match(piece[-1]):
+                raise FileFault(f"is cut short, or is not UTF-16 as the lines above it are. {SAVE_AGAIN}", len(lines))
             yield lines if wide or piece.isascii() else _lines(_decode(piece.encode("latin-1")))
     except (gzip.BadGzipFile, zlib.error, EOFError):
         raise FileFault(f"The gzip data {DAMAGED}") from None

@@ -10,19 +10,16 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 
 from kalbur.config import Config
-from kalbur.errors import InputError, suggest, without_credentials
+from kalbur.errors import InputError, refuse_credentials, suggest
 from kalbur.lineup import lineup
+from kalbur.user_files import read_text
 
 Table = TypeVar("Table", bound=BaseModel)
 
 
 def load_config(file: Path) -> Config:
     try:
-        document = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"Cannot read {file}: {error.strerror}. Name the config with --config FILE.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{file} is not UTF-8. Save it as UTF-8.") from error
+        document = tomllib.loads(read_text(file, "config", "Name it with --config FILE."))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{file} is not valid TOML: {error}. Text values need quotes.") from error
     folder = file.absolute().parent
@@ -30,11 +27,7 @@ def load_config(file: Path) -> Config:
         config = Config.model_validate(document | {"folder": folder})
     except ValidationError as error:
         raise InputError("\n".join(f"{file}: {_explain(problem)}" for problem in error.errors())) from error
-    if without_credentials(config.warehouse) != config.warehouse:
-        raise InputError(
-            f"{file}: `warehouse` holds a user name, a password or a query. Remove it, and give credentials through "
-            "Hadoop's settings or the environment."
-        )
+    refuse_credentials(config.warehouse, f"{file}: `warehouse`")
     if not re.match(r"[a-zA-Z][\w+.-]*:/", config.warehouse):
         config = config.model_copy(update={"warehouse": str((folder / expanduser(config.warehouse)).resolve())})
     config = _anchored(config, folder)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from kalbur.errors import InputError
+from kalbur.errors import InputError, cannot_write
 
 CONFIG = """\
 # The demo's config. Point it at your own tables; docs/configuration.md has every key.
@@ -91,5 +91,5 @@ def write_demo(folder: Path) -> Path:
         inquiries(600, seed=1)[["id", "text", "department"]].to_csv(data / "labelled.csv", index=False)
         pd.concat([new, new.tail(5)]).to_parquet(data / "inquiries.parquet", index=False, coerce_timestamps="us")
     except OSError as error:
-        raise InputError(f"Cannot write the demo to {folder}: {error.strerror}. Name another folder.") from error
+        raise cannot_write(folder, error, "the folder's name") from error
     return config

@@ -62,6 +62,16 @@ def without_credentials(text: str) -> str:
     return text
 
 
+def refuse_credentials(place: str, setting: str) -> None:
+    """Spark copies paths into plans, logs and errors, so it is never given one with a secret."""
+    joined = "".join(place.split())
+    if without_credentials(joined) != joined:
+        raise InputError(
+            f"{setting} holds a user name, a password or a query, which Spark would copy into its logs. Remove it, and "
+            "give credentials through Hadoop's settings, such as spark.hadoop.fs.s3a.access.key, or the environment."
+        )
+
+
 def describe(error: BaseException) -> str:
     """The error as it may be shown and stored. Libraries quote the rows that they fail on, so it is masked."""
     from kalbur.text import mask

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pickle import UnpicklingError
 from typing import Any
 
 from safetensors import SafetensorError
@@ -10,7 +11,10 @@ from kalbur.errors import InputError
 
 
 def built_in(config: Any) -> Any:
-    config._attn_implementation = None  # a config can name a kernel on the hub here, which would be fetched and run
+    """A config can name kernels on the hub, which would be fetched and run."""
+    config._attn_implementation = config._experts_implementation = None
+    if getattr(config, "quantization_config", None):
+        raise ValueError("it is quantized, and so needs kernels from outside. Give its unquantized version.")
     return config
 
 
@@ -27,7 +31,7 @@ def loading(name: str) -> Iterator[None]:
     """Turn a model that cannot be found or read into an error that names the fix."""
     try:
         yield
-    except (OSError, ValueError, SafetensorError) as error:
+    except (OSError, ValueError, SafetensorError, UnpicklingError) as error:
         cause = str(error).strip().splitlines()[0]
         raise InputError(
             f"Cannot load the model '{name}': {cause}\n"

@@ -16,7 +16,8 @@ from pyarrow import fs
 
 from kalbur.config_file import load_config
 from kalbur.errors import InputError, suggest, without_credentials
-from kalbur.models.classifier import MANIFEST, Classifier
+from kalbur.models.classifier import Classifier
+from kalbur.models.manifest import MANIFEST
 
 _COLUMNS = ["task", "model_id", "in_use", "path", "error"]
 _BY_HAND = "copy the model's folder from _models to this machine, and give that folder as the model"

@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator, model_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
+
+from kalbur.models.settings import Settings
 
 PROMPT = 'Aşağıdakiler "{label}" sınıfından müşteri mesajlarıdır:\n{examples}\nAynı sınıftan yeni bir Türkçe mesaj:\n'
 
 
-class AugmentSettings(BaseModel):
+class AugmentSettings(Settings):
     """Each method is off until its key is set. A model is a hub name or a folder."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
     typing_noise: bool = False
     synonyms_file: Path | None = None

@@ -7,10 +7,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from kalbur.data.mapping_file import read_mapping, write_mapping
+from kalbur.data.mapping_file import read_mapping as read_mapping
 from kalbur.text.casing import compose, lower
-
-__all__ = ["LabelSet", "Vote", "apply_mapping", "read_mapping", "unify", "vote", "write_mapping"]
 
 
 @dataclass(frozen=True)

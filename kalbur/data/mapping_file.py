@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kalbur.errors import InputError
+from kalbur.user_files import read_text, write_text
 
 _HEADER = """\
 # Each line renames a label for training. Edit the name on the right: labels with one name become one class.
@@ -27,16 +28,12 @@ def write_mapping(
         line = f"{_quoted(old)} = {_quoted(new)}  {_comment(label_notes, old)}"
         groups.setdefault(new, [_comment(group_notes, new)]).append(line.rstrip())
     blocks = ["\n".join(lines).lstrip() for lines in groups.values()]
-    try:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).write_text("\n\n".join([_HEADER, *blocks]) + "\n", encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write the label mapping {path}: {error.strerror}. Choose another file.") from error
+    write_text(Path(path), "\n\n".join([_HEADER, *blocks]) + "\n", "--out")
 
 
 def read_mapping(path: Path | str) -> dict[str, str]:
     """Read a mapping from old labels to new ones."""
-    text = _read(Path(path))
+    text = read_text(Path(path), "label mapping", "Correct `label_mapping`, or write it with `kalbur consolidate`.")
     try:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -60,19 +57,6 @@ def _quoted(label: str) -> str:
 def _comment(notes: Mapping[str, str] | None, label: str) -> str:
     note = (notes or {}).get(label)
     return "# " + "".join(char if char.isprintable() else " " for char in note) if note else ""
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_bytes().decode("utf-8-sig")
-    except OSError as error:
-        raise InputError(
-            f"Cannot read the label mapping {path}: {error.strerror}. "
-            "Correct `label_mapping`, or write the file with `kalbur consolidate`."
-        ) from error
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"The label mapping {path}, line {line}, is not UTF-8. Save it as UTF-8.") from error
 
 
 def _place(path: Path | str, text: str, key: str) -> str:

@@ -4,6 +4,8 @@ A text may cost only so many words of scoring. In a long one, neighbouring words
 weight, and only the beginning is explained.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -49,26 +51,25 @@ class _Text:
         return np.arange(len(self.words)) * spans // len(self.words)
 
 
-def occlusion(classifier: Classifier, cleaned: list[str], classes: np.ndarray) -> list[np.ndarray]:
-    """How much the label loses without each word."""
+def _for_each(
+    weigh: Callable[[_Text], np.ndarray], classifier: Classifier, cleaned: list[str], classes: np.ndarray
+) -> list[np.ndarray]:
     texts = (_Text(classifier, text, wanted) for text, wanted in zip(cleaned, classes.tolist(), strict=True))
-    return [_occlusion(text) if len(text.words) else np.zeros(0) for text in texts]
-
-
-def shapley(classifier: Classifier, cleaned: list[str], classes: np.ndarray) -> list[np.ndarray]:
-    """SHAP values: what each word adds, on average over orders in which the text is built up from nothing."""
-    texts = (_Text(classifier, text, wanted) for text, wanted in zip(cleaned, classes.tolist(), strict=True))
-    return [_shapley(text) if len(text.words) else np.zeros(0) for text in texts]
+    return [weigh(text) if len(text.words) else np.zeros(0) for text in texts]
 
 
 def _occlusion(text: _Text) -> np.ndarray:
+    """How much the label loses without each word."""
     spans = min(len(text.words), text.variants)
     values = text.value(~np.eye(spans + 1, spans, dtype=bool))
     return text.by_word(values[-1] - values[:-1])
 
 
 def _shapley(text: _Text) -> np.ndarray:
-    """Each order is also taken backwards, which is exact for the effects of words and of pairs of words."""
+    """SHAP values: what each word adds, on average over orders in which the text is built up from nothing.
+
+    Each order is also taken backwards, which is exact for the effects of words and of pairs of words.
+    """
     variants = min(MAX_VARIANTS, 2 * text.variants)  # their mean length is half the text's
     spans = min(len(text.words), variants // MIN_ORDERS)
     turn = np.random.default_rng(0).permuted(np.tile(np.arange(spans), (variants // spans // 2, 1)), axis=1)
@@ -76,3 +77,6 @@ def _shapley(text: _Text) -> np.ndarray:
     kept = turn[:, None, :] < np.arange(spans + 1)[:, None]
     gains = np.diff(text.value(kept.reshape(-1, spans)).reshape(len(turn), spans + 1), axis=1)
     return text.by_word(np.take_along_axis(gains, turn, axis=1).mean(axis=0))
+
+
+occlusion, shapley = partial(_for_each, _occlusion), partial(_for_each, _shapley)

@@ -20,7 +20,7 @@ MAX_WORDS = 256  # of a row, that are scored alone
 MAX_CACHED = 200_000  # words
 MAX_CACHED_LOGITS = 10_000_000
 _MAX_LETTERS = 64
-_EDGE_MARKS = ".,;:!?…\"'“”‘’()"
+EDGE_MARKS = ".,;:!?…\"'“”‘’()"
 _ONLY_PAUSES = "^[.,;:…\"'“”‘’()-]$|^[.,…-]*$"  # but not :) or !!!
 
 
@@ -36,7 +36,7 @@ def strongest_words(classifier: Classifier, cleaned: list[str], classes: np.ndar
 
 
 def _trimmed(chunks: SplitTexts) -> SplitTexts:
-    trimmed = pc.utf8_trim(chunks.distinct, _EDGE_MARKS)
+    trimmed = pc.utf8_trim(chunks.distinct, EDGE_MARKS)
     words = pc.if_else(pc.greater(pc.utf8_length(trimmed), 1), trimmed, chunks.distinct)
     words = pc.utf8_slice_codeunits(words, 0, _MAX_LETTERS).dictionary_encode()
     return replace(chunks, distinct=words.dictionary, chunk=words.indices.to_numpy()[chunks.chunk])

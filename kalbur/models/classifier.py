@@ -1,12 +1,10 @@
 """A trained model with all that it needs: text preparation, label names, calibration and review threshold."""
 
-import hashlib
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
@@ -14,14 +12,16 @@ import pandas as pd
 from kalbur.errors import InputError
 from kalbur.models.estimator import Predictor, Scores
 from kalbur.models.kinds import MODELS
+from kalbur.models.manifest import MANIFEST as MANIFEST
+from kalbur.models.manifest import read_manifest as read_manifest
+from kalbur.models.manifest import verify as verify
+from kalbur.models.manifest import verify_own, write_manifest
 from kalbur.models.texts import Texts, as_list
 from kalbur.text import Preparation, clean
 
 if TYPE_CHECKING:
     from kalbur.explain import Explanation
 
-FORMAT = 1
-MANIFEST = "kalbur.json"
 MAX_BATCH, MAX_BATCH_CHARACTERS = 50_000, 6_000_000  # what is scored at a time, which bounds the memory of a call
 
 
@@ -88,22 +88,19 @@ class Classifier:
         for name, part in (("preparation", self.preparation), ("weights", self.estimator)):
             (folder / name).mkdir(parents=True)
             part.save(folder / name)
-        manifest = {
-            "format": FORMAT,
+        facts = {
             "model": self.name,
             "settings": self.estimator.settings.model_dump(mode="json"),
             "labels": self.labels,
             "temperature": self.temperature,
             "threshold": self.threshold,
-            "files": {file.relative_to(folder).as_posix(): _checksum(file) for file in _own_files(folder)},
         }
-        manifest["checksum"] = _digest(manifest)
-        (folder / MANIFEST).write_text(json.dumps(manifest, indent=2, ensure_ascii=False), encoding="utf-8")
+        write_manifest(folder, facts)
 
     @classmethod
     def load(cls, folder: Path | str, gpu: int | None = None) -> Self:
         folder = Path(folder)
-        manifest = _verify_own(folder)  # a member checks its own files when it is loaded
+        manifest = verify_own(folder)
         kind, labels = MODELS[manifest["model"]], manifest["labels"]
         estimator = kind.blank(kind.settings(**manifest["settings"]), labels).load(folder / "weights", gpu)
         preparation = Preparation.load(folder / "preparation")
@@ -116,55 +113,3 @@ def _batches(texts: list[str]) -> Iterator[list[str]]:
     numbers = np.arange(len(texts)) // MAX_BATCH + sizes.cumsum() // MAX_BATCH_CHARACTERS
     cuts = np.flatnonzero(np.diff(numbers)) + 1
     return (texts[start:end] for start, end in pairwise([0, *cuts.tolist(), len(texts)]))
-
-
-def read_manifest(folder: Path) -> dict[str, Any]:
-    try:
-        manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-        newer = manifest["format"] > FORMAT
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise _damaged(folder, MANIFEST) from error
-    if newer:
-        raise InputError(f"The model {folder.name} was stored by a newer Kalbur. Upgrade, or train again.")
-    if manifest.pop("checksum", None) != _digest(manifest):
-        raise _damaged(folder, MANIFEST)
-    return manifest
-
-
-def verify(folder: Path) -> dict[str, Any]:
-    """The manifest of a model whose files are the ones that were saved. Any other model is refused."""
-    manifest = _verify_own(folder)
-    for name in manifest["files"]:
-        if name.endswith(f"/{MANIFEST}"):
-            verify((folder / name).parent)
-    return manifest
-
-
-def _own_files(folder: Path) -> Iterator[Path]:
-    """Every file below the folder. A member's manifest stands for that member's files."""
-    for path in sorted(folder.iterdir()):
-        if (path / MANIFEST).is_file():
-            yield path / MANIFEST
-        else:
-            yield from _own_files(path) if path.is_dir() else [path]
-
-
-def _verify_own(folder: Path) -> dict[str, Any]:
-    manifest = read_manifest(folder)
-    for name, checksum in manifest["files"].items():
-        if not (folder / name).is_file() or _checksum(folder / name) != checksum:
-            raise _damaged(folder, name)
-    return manifest
-
-
-def _digest(manifest: dict[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()
-
-
-def _damaged(folder: Path, name: str) -> InputError:
-    return InputError(f"The model {folder.name} has a missing or damaged {name}. Restore its folder, or train again.")
-
-
-def _checksum(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from kalbur.errors import InputError
+from kalbur.errors import InputError, cannot_write
 
 WIDTHS = {
     "id": 22,
@@ -60,7 +60,7 @@ def write_sheet(file: Path, rows: pd.DataFrame, labels: Sequence[str]) -> None:
         with file.open("xb") as out:
             out.write(content)
     except OSError as error:
-        raise InputError(f"Cannot write {file}: {error.strerror}. Name another file.") from None
+        raise cannot_write(file, error, "the file's name") from error
 
 
 def _line(number: int, row: Any) -> list:

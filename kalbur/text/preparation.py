@@ -125,10 +125,10 @@ class Preparation:
         try:
             state = json.loads((folder / _FILE).read_text(encoding="utf-8"))
             preparation = cls(state["name"], state["counts"], state["stop_words"], state.get("beginnings", ()))
-            saved_with = state.get("dictionary")
+            saved_with = state["dictionary"]
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"Cannot read {folder / _FILE} ({error}). Restore it, or train again.") from error
-        if preparation._steps.respell and saved_with not in (None, edition()):
+        if preparation._steps.respell and saved_with != edition():
             warnings.warn(
                 f"This model was trained with {saved_with}, but {edition()} is installed, so some words may be "
                 "prepared differently. Install that version, or train again.",

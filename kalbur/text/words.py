@@ -20,9 +20,8 @@ if TYPE_CHECKING:
 _LETTERS = r"[^\W\d_]++"
 # Placeholders with what clings to them, and emoticons, match first and are left alone.
 _WORD = re.compile(rf"\[[A-Z]+\]['’]?\w*|[:;=]-?\w(?!\w)|(?<!\w)({_LETTERS})(?:(['’])({_LETTERS}))?(?!\w)")
-_TOKEN = re.compile(
-    r"[:;=]-?(?:[()]|[dpDP3](?!\w))|</?3|\d+[/.,]\d\w*|\w+(?:['’]\w+)?|[!?]|[\u2600-\u27bf\u2b50\U0001f000-\U0001faff]"
-)
+EMOJI = r"[\u2600-\u27bf\u2b50\U0001f000-\U0001faff]"
+_TOKEN = re.compile(rf"[:;=]-?(?:[()]|[dpDP3](?!\w))|</?3|\d+[/.,]\d\w*|\w+(?:['’]\w+)?|[!?]|{EMOJI}")
 _SUFFIX_OF_PLACEHOLDER = re.compile(r"(?<=\])['’]\w+")
 _TURKISH_KEYBOARD = "[ışğİŞĞ]"  # ç, ö and ü are on other keyboards too, and outlive Latin-1
 _ACRONYM = re.compile(r"[^AEIİOÖUÜÂÎÛ]+|ADSL|VDSL|IBAN|ATM|AVM|USB|LED|İETT|İSKİ")

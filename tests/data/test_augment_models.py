@@ -7,6 +7,7 @@ import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from kalbur.data.augment import augment
+from kalbur.data.augment.hub_model import HubModel
 from kalbur.data.augment_settings import AugmentSettings
 from kalbur.errors import InputError
 
@@ -81,3 +82,14 @@ def test_models_that_cannot_be_used(tmp_path):
         generated(["güzel"], ["iyi"], generation_model=str(tmp_path))
     with pytest.raises(InputError, match="no mask token"):
         generated(["güzel"], ["iyi"], synonyms_model=save(bert(transformers.BertForMaskedLM), tmp_path))
+
+
+def test_a_chat_template_is_used_but_cannot_run_code(tmp_path):
+    folder, mark = save(translator("harika"), tmp_path), tmp_path / "ran"
+    model = HubModel(folder)
+    model.tokenizer.chat_template = "<{{ messages[0].content }}>"
+    assert model.as_chat("güzel") == "<güzel>"
+    (tmp_path / "chat_template.jinja").write_text(f"{{{{ lipsum.__globals__.__builtins__.open({str(mark)!r}, 'w') }}}}")
+    with pytest.raises(InputError, match=r"chat template .* unsafe"):
+        generated(["güzel"], ["iyi"], generation_model=folder)
+    assert not mark.exists()

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from kalbur.data.consolidate import consolidate
-from kalbur.data.labels import read_mapping
+from kalbur.data.mapping_file import read_mapping
 from kalbur.errors import InputError
 
 TOPICS = {

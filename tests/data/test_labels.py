@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kalbur.data.labels import apply_mapping, read_mapping, unify, vote, write_mapping
+from kalbur.data.labels import apply_mapping, unify, vote
+from kalbur.data.mapping_file import read_mapping, write_mapping
 from kalbur.errors import InputError
 
 

@@ -11,10 +11,12 @@ from kalbur.errors import InputError
 from kalbur.explain import explain, removal, top_words
 from kalbur.explain.exact import LINEAR_MODELS
 from kalbur.models import classifier as classifiers
+from kalbur.models import manifest
 from kalbur.models.candidate import Candidate
-from kalbur.models.classifier import Classifier, verify
+from kalbur.models.classifier import Classifier
 from kalbur.models.ensemble import Ensemble
 from kalbur.models.estimator import Scores
+from kalbur.models.manifest import verify
 from kalbur.models.settings import Settings
 from kalbur.models.training import fitted
 from kalbur.text import PREPARATIONS, Preparation
@@ -187,9 +189,11 @@ def test_anything_else_is_refused(linear, texts):
         linear.predict(texts)
 
 
-def test_a_large_call_is_scored_in_parts(linear, monkeypatch):
+@pytest.mark.parametrize("limit", ["MAX_BATCH", "MAX_BATCH_CHARACTERS"])
+def test_a_large_call_is_scored_in_parts(linear, monkeypatch, limit):
     whole = linear.predict(TEXTS, top_words=2)
-    monkeypatch.setattr(classifiers, "MAX_BATCH", 2)
+    monkeypatch.setattr(classifiers, limit, 2)
+    assert len(list(classifiers._batches(TEXTS))) > 1
     pd.testing.assert_frame_equal(linear.predict(TEXTS, top_words=2), whole)
 
 
@@ -198,8 +202,8 @@ def test_a_members_files_are_checked_once(linear, tmp_path, monkeypatch):
     monkeypatch.setattr(Ensemble, "save", lambda _, folder: linear.save(folder / "linear"))
     monkeypatch.setattr(Ensemble, "load", lambda _, folder, gpu: Classifier.load(folder / "linear"))
     Classifier("ensemble", linear.labels, Preparation("raw"), both).save(tmp_path)
-    checked, checksum = [], classifiers._checksum
-    monkeypatch.setattr(classifiers, "_checksum", lambda file: checked.append(file) or checksum(file))
+    checked, checksum = [], manifest._checksum
+    monkeypatch.setattr(manifest, "_checksum", lambda file: checked.append(file) or checksum(file))
     Classifier.load(tmp_path)
     assert sorted(checked) == sorted(
         {file for file in tmp_path.rglob("*") if file.is_file()} - {tmp_path / "kalbur.json"}

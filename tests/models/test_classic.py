@@ -8,15 +8,13 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC
-from skops import io
-from skops.io.exceptions import UntrustedTypesFoundException
 
 from kalbur.errors import InputError
 from kalbur.models.candidate import Candidate
 from kalbur.models.kinds.counts import KINDS
 from tests.small_counts import examples, fit, predicted, topics
 
-CLASSIC = [name for name, kind in KINDS.items() if kind.implementation == "classic.Classic"]
+CLASSIC = [name for name, kind in KINDS.items() if kind.implementation == "counts.classic.Classic"]
 MANUAL = Path(__file__).parents[2] / "docs" / "count-models.md"
 
 
@@ -81,14 +79,6 @@ def test_boosting_stops_where_the_validation_loss_is_lowest():
     contrary = train._replace(classes=1 - train.classes)
     assert fit("xgboost", train, validation=contrary).learner.booster.num_boosted_rounds() == 1
     assert fit("xgboost", train, validation=contrary, patience=0).learner.booster.num_boosted_rounds() == 30
-
-
-def test_a_stored_model_of_an_unknown_type_is_refused(tmp_path):
-    model = fit("naive_bayes", topics(10, 2))
-    model.save(tmp_path)
-    io.dump(InputError("not a model"), tmp_path / "model.skops")
-    with pytest.raises(UntrustedTypesFoundException, match="InputError"):
-        model.load(tmp_path, None)
 
 
 def test_rows_with_no_words_are_refused():

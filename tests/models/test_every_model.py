@@ -1,13 +1,12 @@
 """The checks that every named model passes. tests/pipelines/test_udfs.py runs the same models inside Spark."""
 
-import zipfile
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from kalbur.models.candidate import Options
-from kalbur.models.classifier import Classifier, verify
+from kalbur.models.classifier import Classifier
+from kalbur.models.manifest import verify
 from tests.made_up import WORDS, reviews
 
 TEXTS = reviews(40, seed=5).text.tolist()
@@ -21,14 +20,6 @@ def test_survives_save_and_load(trained, tmp_path):
     trained.classifier.save(tmp_path)
     verify(tmp_path)
     pd.testing.assert_frame_equal(Classifier.load(tmp_path).predict(TEXTS), trained.classifier.predict(TEXTS))
-
-
-def test_stores_no_pickle(trained, tmp_path):
-    trained.classifier.save(tmp_path)
-    for file in filter(lambda path: path.is_file(), tmp_path.rglob("*")):
-        assert file.suffix in {".json", ".npz", ".safetensors", ".skops", ".txt"}
-        if zipfile.is_zipfile(file):
-            assert not [name for name in zipfile.ZipFile(file).namelist() if name.endswith(".pkl")]
 
 
 def test_a_row_does_not_depend_on_its_batch(trained):

@@ -19,6 +19,7 @@ from kalbur.models.transformer.estimator import Transformer
 from kalbur.models.transformer.finetune import narrow_last_layer
 from kalbur.models.transformer.int8 import CPU, Int8, Rounding, has_int8
 from kalbur.models.transformer.stored import Stored
+from tests.models.tuning import fit
 from tests.small_neural import LABELS, SETTINGS, TRAIN, examples
 
 ROWS = st.lists(st.lists(st.integers(2, 20), min_size=1, max_size=12), max_size=9)
@@ -203,7 +204,7 @@ def test_int8_is_left_off_unless_the_rows_vouch_for_it(monkeypatch, obstacle):
 
 
 @needs_int8
-def test_a_stored_model_scores_in_int8_without_transformers(backbone, tmp_path):
+def test_a_stored_model_scores_in_int8(backbone, tmp_path):
     options = TransformerSettings(**SETTINGS["transformer"] | {"epochs": 2}, backbone=backbone)
     model = Transformer(options, LABELS).fit(TRAIN, examples(200, seed=1))
     model.save(tmp_path)
@@ -212,6 +213,11 @@ def test_a_stored_model_scores_in_int8_without_transformers(backbone, tmp_path):
     np.testing.assert_array_equal(loaded.scores(TRAIN.texts).logits, model.scores(TRAIN.texts).logits)
     refused = Transformer(options.model_copy(update={"int8": False}), LABELS).fit(TRAIN, examples(200, seed=1))
     assert refused.device == "cpu (float32)"
+
+
+@pytest.mark.slow
+def test_scoring_does_without_transformers(backbone, tmp_path):
+    fit(backbone, validation=examples(200, seed=1), epochs=2).save(tmp_path)
     script = f"""
 import sys, pathlib
 from kalbur.models.transformer.estimator import Transformer, TransformerSettings

@@ -7,7 +7,8 @@ import pytest
 from kalbur.errors import InputError
 from kalbur.model_card import routing
 from kalbur.models.candidate import Candidate, Options
-from kalbur.models.classifier import MANIFEST, Classifier
+from kalbur.models.classifier import Classifier
+from kalbur.models.manifest import MANIFEST
 from kalbur.models.training import predict_fold, train_model
 from tests.made_up import reviews, tiny_backbone
 

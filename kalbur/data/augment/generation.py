@@ -29,9 +29,7 @@ def generate(parents: pd.DataFrame, train: pd.DataFrame, settings: AugmentSettin
         make_prompt(settings.generation_prompt, label, [*_some(by_label[label], random), text])
         for text, label in zip(parents["text"], parents["label"], strict=True)
     ]
-    written = model.write(
-        [_as_chat(model, prompt) for prompt in prompts], settings.max_tokens, settings.seed, top_p=0.9
-    )
+    written = model.write(list(map(model.as_chat, prompts)), settings.max_tokens, settings.seed, top_p=0.9)
     return [text.strip().partition("\n")[0].strip('-*" ') for text in written]
 
 
@@ -43,10 +41,3 @@ def make_prompt(template: str, label: str, examples: list[str]) -> str:
 
 def _some(texts: list[str], random: Random) -> list[str]:
     return random.sample(texts, min(len(texts), _EXAMPLES - 1))
-
-
-def _as_chat(model: HubModel, prompt: str) -> str:
-    if not model.tokenizer.chat_template:
-        return prompt
-    turn = [{"role": "user", "content": prompt}]
-    return model.tokenizer.apply_chat_template(turn, tokenize=False, add_generation_prompt=True)

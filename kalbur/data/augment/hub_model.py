@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from jinja2 import TemplateError
+
 from kalbur.errors import InputError
 from kalbur.hub import built_in, loading, silence_transformers
 
@@ -26,7 +28,7 @@ class HubModel:
             kind = transformers.AutoModelForMaskedLM if masked else writer
             network = kind.from_pretrained(name, config=config, dtype=training_dtype(device), trust_remote_code=False)
             self.tokenizer = _load_tokenizer(name, "left" if self.continues else "right")
-        self.network = network.to(device).eval().requires_grad_(False)
+        self.name, self.network = name, network.to(device).eval().requires_grad_(False)
         self.batch_rows = _MASKED_BATCH_ROWS if masked else _BATCH_ROWS
         self.positions = min(getattr(config, "max_position_embeddings", 512), self.tokenizer.model_max_length)
 
@@ -44,6 +46,16 @@ class HubModel:
                 return_tensors="pt",
             )
             yield positions, tokens.to(self.network.device)
+
+    def as_chat(self, prompt: str) -> str:
+        """The prompt in the model's chat template, if it has one. Jinja's sandbox runs the template."""
+        if not self.tokenizer.chat_template:
+            return prompt
+        turn = [{"role": "user", "content": prompt}]
+        try:
+            return str(self.tokenizer.apply_chat_template(turn, tokenize=False, add_generation_prompt=True))
+        except TemplateError as error:
+            raise InputError(f"The chat template of '{self.name}' fails: {error} Choose another model.") from error
 
     def write(self, prompts: Sequence[str], max_tokens: int, seed: int, **sampling: float) -> list[str]:
         """What the model writes for each prompt, by seeded sampling."""

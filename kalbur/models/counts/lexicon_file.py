@@ -10,6 +10,7 @@ import pandas as pd
 
 from kalbur.errors import InputError, suggest
 from kalbur.models.counts.polarity import terms
+from kalbur.user_files import read_text
 
 _LINE = re.compile(r'"?(?P<word>[^\t;,]+?)"?\s*[\t;,]\s*"?(?P<value>.+?)"?')
 
@@ -31,12 +32,7 @@ def read_lexicon(file: Path, labels: list[str], positive: str | None, negative: 
 
 
 def _lines(file: Path) -> list[tuple[int, str, str]]:
-    try:
-        lines = file.read_text(encoding="utf-8-sig").splitlines()
-    except OSError as error:
-        raise InputError(f"Cannot read the lexicon {file}: {error.strerror}. Check `file`.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"The lexicon {file} is not UTF-8. Save it as UTF-8.") from error
+    lines = read_text(file, "lexicon", "Check `file`.").splitlines()
     entries = []
     for number, line in enumerate(map(str.strip, lines), 1):
         if not line or line.startswith("#"):

@@ -51,8 +51,10 @@ class Linear(Estimator):
 
     def load(self, folder: Path, gpu: int | None) -> Self:
         self.features = TfidfFeatures.load(folder)
+        weights = sparse.load_npz(folder / "weights.npz")
+        weights.check_format()  # an index out of range would make compiled code write outside its arrays
         with np.load(folder / "bias.npz") as stored:
-            self.planes = Planes(sparse.load_npz(folder / "weights.npz").tocsr(), stored["bias"])
+            self.planes = Planes(weights.tocsr(), stored["bias"])
         return self
 
 

@@ -44,9 +44,8 @@ def terms_and_ends(texts: Sequence[str]) -> tuple[Tokens, np.ndarray]:
     negated[:-1] = is_negator[1:] & (row[1:] == row[:-1]) & is_word[:-1] & ~is_negator[:-1]
     numbers, vocabulary = pd.factorize(np.array([*names, *map(_opposite, names)], object))
     left, ends = ~np.roll(negated, 1), tokens.chunk[np.arange(len(word)) + negated]
-    return tokens._replace(words=to_arrow(vocabulary), word=numbers[word + len(names) * negated]).where(left), ends[
-        left
-    ]
+    marked = tokens._replace(words=to_arrow(vocabulary), word=numbers[word + len(names) * negated])
+    return marked.where(left), ends[left]
 
 
 def _opposite(name: str) -> str:

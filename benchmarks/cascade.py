@@ -6,8 +6,9 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from benchmarks.contestants import WARM_UP, Result, scored, show, timed
+from benchmarks.contestants import WARM_UP, Result, scored, show
 from benchmarks.data import SETS
+from benchmarks.measure import timed
 from kalbur.models.candidate import Candidate
 from kalbur.models.classifier import Classifier
 from kalbur.models.combine import combine

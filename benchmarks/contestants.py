@@ -1,16 +1,14 @@
 """What the comparisons share: one result row for each contestant, and Kalbur's way in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from time import perf_counter
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import pandas as pd
 
+from benchmarks.measure import timed as timed
 from kalbur.terminal import format_table
 from udfs.scoring import score_batches
-
-T = TypeVar("T")
 
 WARM_UP = [f"ısınma turu {'bir iki üç ' * number}" for number in range(32)]
 
@@ -22,11 +20,6 @@ class Result(NamedTuple):
     rows: int
     seconds: float
     note: str
-
-
-def timed(work: Callable[..., T], *arguments: object) -> tuple[T, float]:
-    started = perf_counter()
-    return work(*arguments), perf_counter() - started
 
 
 def scored(model: Path, texts: Sequence[str], gpu: bool = False) -> pd.DataFrame:

@@ -5,7 +5,6 @@ loaded model, and reads every text once.
 """
 
 import argparse
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -14,7 +13,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.data import SETS, unseen
+from benchmarks.measure import cpu_timed
 from benchmarks.scikit_learn import fit_scikit_learn
+from benchmarks.sections import Sections
 from kalbur.models.candidate import Candidate
 from kalbur.models.classifier import Classifier
 from kalbur.models.kinds import counts
@@ -31,20 +32,18 @@ WARM_UP = ["Ã§ok güzel, isinma turu"]
 def speed(predict: Callable[[list[str]], object], texts: list[str]) -> int:
     """Rows a second, once the libraries are loaded."""
     predict(WARM_UP)
-    started = time.process_time()
-    for start in range(0, len(texts), BATCH):
-        predict(texts[start : start + BATCH])
-    return round(len(texts) / (time.process_time() - started))
+    _, seconds = cpu_timed(lambda: [predict(texts[start : start + BATCH]) for start in range(0, len(texts), BATCH)])
+    return round(len(texts) / seconds)
 
 
-def linear(data: Path, work: Path) -> None:
+def linear(options: argparse.Namespace) -> None:
     """`linear` beside scikit-learn's word and character TF-IDF with LinearSVC, both fitted on each set."""
     lines = []
     for name, labelled in SETS.items():
-        rows, folder = labelled.rows(data), work / name
+        rows, folder = labelled.rows(options.data), options.work / name
         if not folder.exists():
             train_model(Candidate.of("linear"), rows).classifier.save(folder)
-        seen, test, others = rows[rows.split != "test"], rows[rows.split == "test"], unseen(data, rows)
+        seen, test, others = rows[rows.split != "test"], rows[rows.split == "test"], unseen(options.data, rows)
         theirs = fit_scikit_learn(seen)
         labels = Classifier.load(folder).predict(test.text).label, theirs.predict(test.text)
         line = [name, rows.label.nunique(), *(round(100 * float(np.mean(found == test.label)), 2) for found in labels)]
@@ -57,12 +56,12 @@ def linear(data: Path, work: Path) -> None:
     print(format_table(["set", "labels", "accuracy", "peer", *speeds], lines))
 
 
-def models(data: Path, work: Path) -> None:
+def models(options: argparse.Namespace) -> None:
     """Every count-based model, fitted on the train rows of movies, without and with three top words."""
-    rows, lines = SETS["movies"].rows(data), []
-    texts = unseen(data, rows).tolist()[:BATCH]
+    rows, lines = SETS["movies"].rows(options.data), []
+    texts = unseen(options.data, rows).tolist()[:BATCH]
     for name in counts.KINDS:
-        if not (folder := work / "models" / name).exists():
+        if not (folder := options.work / "models" / name).exists():
             fitted(Candidate.of(name), rows).classifier.save(folder)
         some = texts[: SLOW_ROWS if name in SLOW else None]
         speeds = [speed(partial(Classifier.load(folder).predict, top_words=count), some) for count in (0, 3)]
@@ -70,21 +69,11 @@ def models(data: Path, work: Path) -> None:
     print(format_table(["model", "rows/s", "with top words"], lines))
 
 
-SECTIONS = {section.__name__: section for section in (linear, models)}
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; all by default")
-    parser.add_argument("--work", type=Path, help="keep the models here, and reuse those that are there")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.sections) - set(SECTIONS):
-        parser.error(f"no such section: {', '.join(sorted(unknown))}")
+    sections = Sections(__doc__, linear, models)
     with TemporaryDirectory() as scratch:
-        for name in arguments.sections or SECTIONS:
-            print(f"\n## {name}: {SECTIONS[name].__doc__}", flush=True)
-            SECTIONS[name](arguments.data, arguments.work or Path(scratch))
+        sections.add_argument("--work", type=Path, default=scratch, help="keep the models here, and reuse them")
+        sections.run()
 
 
 if __name__ == "__main__":

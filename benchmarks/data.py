@@ -27,6 +27,9 @@ class Labelled:
         groups = find_near_duplicates(table.text).groups
         return table.assign(group=groups, split=assign_splits(table.text, table.label, table.split, groups))
 
+    def without_test_rows(self, data: Path) -> pd.DataFrame:
+        return self.rows(data).query("split != 'test'").reset_index(drop=True)
+
 
 SETS = {
     "fsmtsa": Labelled("fsmtsa"),

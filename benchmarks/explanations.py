@@ -5,7 +5,6 @@ The table gives the mean fall in the probability of the label that the whole tex
 """
 
 import argparse
-import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -13,8 +12,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.data import SETS
+from benchmarks.measure import cpu_timed
 from kalbur.explain import Explanation
 from kalbur.explain.explanation import methods_for
+from kalbur.explain.top_words import EDGE_MARKS
 from kalbur.models.classifier import Classifier
 from kalbur.terminal import format_table
 
@@ -40,7 +41,7 @@ def strongest(explanation: Explanation) -> np.ndarray:
 def places_of(text: str, top_words: list[str]) -> list[int]:
     """Where each top word first stands."""
     words = text.split()
-    trimmed = [word.strip(".,;:!?…\"'“”‘’()") for word in words]
+    trimmed = [word.strip(EDGE_MARKS) for word in words]
     return [(trimmed if word in trimmed else words).index(word) for word in top_words]
 
 
@@ -51,9 +52,8 @@ def choose(model: Classifier, texts: list[str], method: str) -> list[Iterable[in
 
 
 def measure(model: Classifier, texts: list[str], method: str) -> list[object]:
-    random, started = np.random.default_rng(0), time.process_time()
-    chosen = choose(model, texts, method)
-    cost = 1000 * (time.process_time() - started) / len(texts)
+    chosen, seconds = cpu_timed(choose, model, texts, method)
+    random, cost = np.random.default_rng(0), 1000 * seconds / len(texts)
     top = falls(model, texts, chosen)
     drawn = falls(model, texts, (random.choice(len(text.split()), REMOVED, replace=False) for text in texts))
     figures = top.mean(), drawn.mean(), (top - drawn).mean(), pd.Series(top - drawn).sem(), cost

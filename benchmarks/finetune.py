@@ -15,8 +15,9 @@ import numpy as np
 import pandas as pd
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, Trainer, TrainingArguments, set_seed
 
-from benchmarks.contestants import Result, show, timed
+from benchmarks.contestants import Result, show
 from benchmarks.data import MINILM, SETS
+from benchmarks.measure import timed
 from kalbur.models.estimator import Examples
 from kalbur.models.settings.neural import TransformerSettings
 from kalbur.models.transformer.estimator import Transformer

@@ -25,8 +25,9 @@ from tokenizers.processors import BertProcessing
 from torch.nn.attention import sdpa_kernel
 from transformers import AutoTokenizer, BertConfig, BertForSequenceClassification, PreTrainedTokenizerFast
 
-from benchmarks.contestants import WARM_UP, Result, scored, show, timed
+from benchmarks.contestants import WARM_UP, Result, scored, show
 from benchmarks.data import pool
+from benchmarks.measure import timed
 from kalbur.models.candidate import Candidate
 from kalbur.models.classifier import Classifier
 from kalbur.models.neural.batching import padded

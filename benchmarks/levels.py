@@ -35,26 +35,23 @@ def main() -> None:
     first, second = rows.sentiment, rows.topic.where(rows.sentiment == NEGATIVE)
     path = first.mask(second.notna(), first + "/" + second)
     folds, everything = pd.Series(fold_numbers(rows.assign(label=path), arguments.folds)), first.notna()
+    lines = []
 
-    def show(name: str, first_predicted: pd.Series, second_predicted: pd.Series, told_sentiment: bool = True) -> None:
+    def judge(name: str, first_predicted: pd.Series, second_predicted: pd.Series, told_sentiment: bool = True) -> None:
         table = pd.DataFrame(
             {"first": first, "second": second, "first_predicted": first_predicted, "second_predicted": second_predicted}
         )
         # The flat model cannot be told the true sentiment, so it has no figure for the topic alone.
         topic = (second_predicted == second)[second.notna()].mean() if told_sentiment else float("nan")
         figures = (first_predicted == first).mean(), topic, evaluate_levels(table, NEGATIVE).summary["accuracy"]
-        print(
-            format_table(
-                ["models", "sentiment", "topic", "both"], [[name, *(round(100 * float(f), 1) for f in figures)]]
-            ),
-            flush=True,
-        )
+        lines.append([name, *(round(100 * float(figure), 1) for figure in figures)])
 
     for one, two in PAIRS:
         sentiment = out_of_fold(one, rows, first, everything, folds)
-        show(f"{one}, then {two}", sentiment, out_of_fold(two, rows, second, second.notna(), folds))
+        judge(f"{one}, then {two}", sentiment, out_of_fold(two, rows, second, second.notna(), folds))
     flat = out_of_fold(FLAT, rows, path, everything, folds).str.partition("/")
-    show(f"one flat {FLAT}", flat[0], flat[2], told_sentiment=False)
+    judge(f"one flat {FLAT}", flat[0], flat[2], told_sentiment=False)
+    print(format_table(["models", "sentiment", "topic", "both"], lines))
 
 
 if __name__ == "__main__":

@@ -5,15 +5,13 @@ related ones share words, and a tenth of the rows are mislabelled, so that the s
 """
 
 import argparse
-import resource
-import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.data import pool
+from benchmarks.measure import cpu_timed, peak_bytes, timed
 from kalbur.models.candidate import Candidate
 from kalbur.models.classifier import Classifier
 from kalbur.models.training import train_model
@@ -57,14 +55,9 @@ def make_table(words: np.ndarray, rows: int, labels: int) -> pd.DataFrame:
     return pd.DataFrame({"text": texts, "label": given.astype(str).tolist(), "split": split}).drop_duplicates("text")
 
 
-def peak_gigabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-
-
 def rows_per_cpu_second(classifier: Classifier, table: pd.DataFrame) -> float:
-    texts, started = table.text[table.split == "test"], time.process_time()
-    classifier.predict(texts)
-    return len(texts) / (time.process_time() - started)
+    texts = table.text[table.split == "test"]
+    return len(texts) / cpu_timed(classifier.predict, texts)[1]
 
 
 def main() -> None:
@@ -77,12 +70,11 @@ def main() -> None:
     table = make_table(real_words(arguments.data), arguments.rows, arguments.labels)
     seen, length = table[table.split != "test"], table.text.str.count(" ").mean() + 1
     print(f"{len(seen):,} distinct rows of {length:.1f} words in {seen.label.nunique():,} labels", flush=True)
-    wall, cpu = time.perf_counter(), time.process_time()
-    trained = train_model(Candidate.of(arguments.model), table)
+    (trained, cpu), wall = timed(cpu_timed, train_model, Candidate.of(arguments.model), table)
     print(f"settings     {trained.classifier.estimator.settings}")
-    print(f"wall time    {time.perf_counter() - wall:.0f} s")
-    print(f"CPU time     {time.process_time() - cpu:.0f} s")
-    print(f"peak memory  {peak_gigabytes():.1f} GB")
+    print(f"wall time    {wall:.0f} s")
+    print(f"CPU time     {cpu:.0f} s")
+    print(f"peak memory  {peak_bytes() / 1e9:.1f} GB")
     print(f"scoring      {rows_per_cpu_second(trained.classifier, table):,.0f} rows/s")
     print(f"accuracy     {trained.evaluations['test'].summary['accuracy']:.1%}, with {MISLABELLED:.0%} mislabelled")
 

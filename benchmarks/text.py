@@ -7,20 +7,18 @@ import argparse
 import multiprocessing
 import re
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from pathlib import Path
-from unicodedata import normalize
 
 import pandas as pd
 
-from benchmarks.data import SETS, pool
+from benchmarks.data import pool
+from benchmarks.measure import cpu_timed
+from benchmarks.sections import Sections
 from kalbur.text import PREPARATIONS, Preparation, clean, fold, lower
 from kalbur.text.lemmas import NEGATION, feature, lemma
 
-LABELLED = sorted({labelled.file for labelled in SETS.values()})
 MEGABYTE = 1_000_000
 # Each is repeated to fill one row.
 HARD_PATTERNS = (
@@ -31,12 +29,6 @@ HARD_PATTERNS = (
     "\u200d", "👍\u200d", "\ud800", "http://", "www.", ".", " ", "[",
     "me", "aaab",
 )  # fmt: skip
-VARIANTS: dict[str, Callable[[str], str]] = {
-    "Turkish capitals": lambda text: text.replace("i", "İ").upper(),
-    "ASCII capitals": lambda text: fold(text).upper(),
-    "no Turkish letters": fold,
-    "NFD": partial(normalize, "NFD"),
-}
 
 
 def read(data: Path, name: str, split: str | None = None) -> list[str]:
@@ -45,9 +37,7 @@ def read(data: Path, name: str, split: str | None = None) -> list[str]:
 
 
 def seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
+    return cpu_timed(work)[1]
 
 
 def share_equal(first: Sequence[str], second: Sequence[str]) -> str:
@@ -66,11 +56,11 @@ def timed_passes(data: Path, folder: Path) -> str:
     )
 
 
-def speed(data: Path) -> None:
+def speed(options: argparse.Namespace) -> None:
     """Rows a second on the pool, cleaning included, each preparation in a new process."""
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    texts, corpus = pool(data), clean(read(data, "telecom", "train"))
+    texts, corpus = pool(options.data), clean(read(options.data, "telecom", "train"))
     vectorizer = TfidfVectorizer().fit(texts)
     print(f"{len(texts):,} rows")
     print(f"TfidfVectorizer.transform: {len(texts) / seconds(lambda: vectorizer.transform(texts)):,.0f}")
@@ -80,12 +70,12 @@ def speed(data: Path) -> None:
             ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as new,
         ):
             Preparation.fit(name, corpus).save(Path(folder))
-            print(f"clean + {name}: {new.submit(timed_passes, data, Path(folder)).result()}")
+            print(f"clean + {name}: {new.submit(timed_passes, options.data, Path(folder)).result()}")
 
 
-def lemmas(data: Path) -> None:
+def lemmas(options: argparse.Namespace) -> None:
     """Lemmas of the treebank's content words."""
-    table = pd.read_parquet(data / "lemmas.parquet")
+    table = pd.read_parquet(options.data / "lemmas.parquet")
     forms, gold = [lower(form) for form in table.form], [lower(word) for word in table.lemma]
     print(f"{len(forms):,} words; lemma: {share_equal([lemma(form) for form in forms], gold)}")
     features = [feature(form).removesuffix(NEGATION) for form in forms]
@@ -94,28 +84,30 @@ def lemmas(data: Path) -> None:
     print(f"through `full`, with no corpus: {share_equal([word.removesuffix(NEGATION) for word in prepared], gold)}")
 
 
-def restoration(data: Path) -> None:
+def restoration(options: argparse.Namespace) -> None:
     """Words of the municipal test rows, stripped of Turkish letters, that `restored` gives back as they were typed."""
-    words = re.findall(r"[^\W\d_]+", lower(" ".join(clean(read(data, "municipal", "test")))))
-    stripped, train = [fold(word) for word in words], clean(read(data, "municipal", "train"))
+    words = re.findall(r"[^\W\d_]+", lower(" ".join(clean(read(options.data, "municipal", "test")))))
+    stripped, train = [fold(word) for word in words], clean(read(options.data, "municipal", "train"))
     print(f"{len(words):,} words; left stripped: {share_equal(stripped, words)}")
-    corpora = {"no corpus": [], "train rows": train, "train and unlabelled": train + clean(read(data, "unlabelled"))}
+    corpora = {
+        "no corpus": [],
+        "train rows": train,
+        "train and unlabelled": train + clean(read(options.data, "unlabelled")),
+    }
     for name, corpus in corpora.items():
         print(f"{name}: {share_equal(Preparation.fit('restored', corpus).apply(stripped), words)}")
 
 
-def variants(data: Path) -> None:
-    """Test rows of the five sets whose prepared text stays the same when they are typed another way."""
-    texts = [text for name in LABELLED for text in read(data, name, "test")]
-    corpus = clean([text for name in LABELLED for text in read(data, name, "train")])
-    for name in ("folded", "full"):
-        preparation = Preparation.fit(name, corpus)
-        expected = preparation.apply(clean(texts))
-        for variant, retype in VARIANTS.items():
-            print(f"{name}, {variant}: {share_equal(preparation.apply(clean(list(map(retype, texts)))), expected)}")
+def joined_rows(options: argparse.Namespace) -> None:
+    """Seconds to clean a million characters of the pool, as it is and joined into longer rows."""
+    texts = pd.Series(pool(options.data)).sample(frac=1, random_state=0).tolist()
+    clean(["Ã§ok isinma"])
+    for count in (1, 20, 4_000):
+        rows = [" ".join(texts[start : start + count]) for start in range(0, len(texts), count)]
+        print(f"{count:,} in a row: {cpu_timed(clean, rows)[1] * MEGABYTE / sum(map(len, rows)):.3f}")
 
 
-def long_rows(_: Path) -> None:
+def long_rows(_: argparse.Namespace) -> None:
     """Rows of a million characters, through cleaning and all preparations. Linear growth is 10x."""
     preparations = [Preparation.fit(name, ["ışık"]) for name in PREPARATIONS]
 
@@ -129,20 +121,5 @@ def long_rows(_: Path) -> None:
         print(f"{pattern!r}: {whole:.2f} s, {whole / tenth:.1f}x the time of a tenth of the row", flush=True)
 
 
-SECTIONS = {section.__name__: section for section in (speed, lemmas, restoration, variants, long_rows)}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; all by default")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.sections) - set(SECTIONS):
-        parser.error(f"no such section: {', '.join(sorted(unknown))}")
-    for name in arguments.sections or SECTIONS:
-        print(f"\n## {name}: {SECTIONS[name].__doc__}", flush=True)
-        SECTIONS[name](arguments.data)
-
-
 if __name__ == "__main__":
-    main()
+    Sections(__doc__, speed, lemmas, restoration, joined_rows, long_rows).run()

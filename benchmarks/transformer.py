@@ -17,8 +17,9 @@ import torch
 from scipy.special import softmax
 from transformers import pipeline
 
-from benchmarks.contestants import WARM_UP, Result, scored, show, timed
+from benchmarks.contestants import WARM_UP, Result, scored, show
 from benchmarks.engines import Engines
+from benchmarks.measure import timed
 from kalbur.models.classifier import Classifier
 from kalbur.text import clean
 

@@ -2,12 +2,12 @@
 
 import argparse
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.data import SETS
+from benchmarks.sections import Sections
 from kalbur.data.corrected import ORIGIN
 from kalbur.data.words import text_key
 from kalbur.evaluation.promotion import decide
@@ -19,6 +19,15 @@ from kalbur.review.choice import BREADTH, candidates_for, choose
 TARGET, SEEDS = 0.95, 5
 FIRST_LABELS, REVIEWED, JUDGING_ROWS = 500, 500, 2_000
 CURRENT_ROWS = 2_000
+# More rows, and the share of labels that is flipped; None shuffles them.
+CHANGES = {
+    "none": (0, 0),
+    "50 more rows": (50, 0),
+    "1,000 more rows": (1_000, 0),
+    "a fifth of the labels flipped": (0, 0.2),
+    "labels swapped": (0, 1),
+    "labels shuffled": (0, None),
+}
 
 
 def confidence(options: argparse.Namespace) -> None:
@@ -100,30 +109,11 @@ def retraining(options: argparse.Namespace) -> None:
     print(summary.round(1).to_string())
 
 
-# More rows, and the share of labels that is flipped; None shuffles them.
-CHANGES = {
-    "none": (0, 0),
-    "50 more rows": (50, 0),
-    "1,000 more rows": (1_000, 0),
-    "a fifth of the labels flipped": (0, 0.2),
-    "labels swapped": (0, 1),
-    "labels shuffled": (0, None),
-}
-SECTIONS = {section.__name__: section for section in (confidence, review, retraining)}
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; all by default")
-    parser.add_argument("--models", nargs="+", default=["linear"], help="for `confidence`")
-    parser.add_argument("--sets", nargs="+", choices=SETS, default=["movies", "telecom_sentiment"], help="likewise")
-    options = parser.parse_args()
-    if unknown := set(options.sections) - set(SECTIONS):
-        parser.error(f"unknown sections: {', '.join(sorted(unknown))}")
-    for name in options.sections or SECTIONS:
-        print(f"\n## {name}", flush=True)
-        SECTIONS[name](options)
+    sections = Sections(__doc__, confidence, review, retraining)
+    sections.add_argument("--models", nargs="+", default=["linear"], help="for `confidence`")
+    sections.add_argument("--sets", nargs="+", choices=SETS, default=["movies", "telecom_sentiment"], help="likewise")
+    sections.run()
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from benchmarks.measure import timed as timed
 from kalbur.terminal import format_table
 from udfs.scoring import score_batches
 

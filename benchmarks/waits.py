@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from benchmarks.contestants import Result, timed
+from benchmarks.contestants import Result
+from benchmarks.measure import timed
 from benchmarks.spark.jobs import CONFIG
 
 COMMANDS = {  # each with its exit code

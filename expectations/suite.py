@@ -12,7 +12,8 @@ from typing import Any
 
 from pyspark.sql import DataFrame
 
-from expectations.gate import IN_USE, Check, new_context
+from expectations.gate import Check
+from expectations.judging import IN_USE, new_context
 from expectations.suite_file import read_suite
 from kalbur.text import mask
 

@@ -1,12 +1,15 @@
 """What `train` and `classify` share: one Spark for all their tasks, and a summary for the scheduler."""
 
 import json
+import os
+import time
 from argparse import ArgumentParser
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING, Any, Self
 
 from jobs.runner import exit_code, for_each, open_warehouse
@@ -41,8 +44,10 @@ class Job:
     def run(
         self, config: "Config", tasks: Mapping[str, "Task"], work: Callable[["Warehouse", str, "Task"], str]
     ) -> int:
-        from expectations.gate import warm_up
+        from expectations.judging import warm_up
 
+        if "PYSPARK_GATEWAY_PORT" in os.environ:  # under spark-submit
+            Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
         warm_up()
         warehouse = open_warehouse(config)
         self.runs = warehouse.finished
@@ -57,3 +62,10 @@ class Job:
             self.summary.write_text(json.dumps(content, indent=2, default=datetime.isoformat) + "\n")
         except OSError as failure:
             raise cannot_write(self.summary, failure, "--summary") from failure
+
+
+def _end_with(parent: int) -> None:
+    """A scheduler that stops `spark-submit` stops only its JVM. A training would go on for hours, and hold its lock."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)

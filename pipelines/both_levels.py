@@ -11,7 +11,7 @@ from kalbur.evaluation.metrics import Evaluation
 from kalbur.models.classifier import Classifier
 from pipelines import model_files
 from pipelines.dataset import split_rows
-from pipelines.labelled import not_forgotten, read_labelled
+from pipelines.labelled import read_labelled
 from pipelines.levels import first_model
 from pipelines.warehouse import Warehouse
 
@@ -26,7 +26,7 @@ def evaluate_both(
 ) -> Evaluation | None:
     """Both levels together, on the first level's test rows, less any that the second level was fitted on."""
     first = model_files.load(warehouse, first_model(warehouse, when))
-    rows, _ = split_rows(read_labelled(warehouse.spark, folder, first_task, not_forgotten(warehouse, when.task)).rows)
+    rows, _ = split_rows(read_labelled(warehouse, folder, when.task, first_task).rows)
     rows = rows[rows.split == "test"]
     fitted_on = rows.text.isin(second_rows.text[second_rows.split != "test"])
     judged = (rows.text.isin(second_rows.text) & ~fitted_on)[rows.label == when.label]

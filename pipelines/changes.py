@@ -66,7 +66,7 @@ def deleted(plan: DataFrame, classified: DataFrame) -> DataFrame:
 
 def released(plan: DataFrame, quarantine: DataFrame, task: Task) -> DataFrame:
     """Quarantined rows that were mended, replaced by another version or, in a snapshot, removed."""
-    judged = plan.where(F.col("outcome") != "duplicate")
+    judged = plan.where(~F.col("outcome").isin("duplicate", "forgotten"))
     passed = quarantine.join(judged.where(F.col("row_key").isNotNull()).select("row_key"), "row_key", "left_anti")
     replaced = passed.join(judged.where("id_rejected").select("id"), "id", "left_semi")
     if task.mode == "snapshot":

@@ -10,6 +10,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import DataType
 
 from kalbur.review.verdicts import APPLIED, REFUSED, Correction, Verdict, judge
+from pipelines.daily import write_daily
 from pipelines.run import Run
 from pipelines.schemas.corrections import corrections
 from pipelines.warehouse import Warehouse, conform
@@ -60,6 +61,7 @@ def apply_pending(run: Run, labels: Collection[str]) -> int:
         if applied:
             _relabel(warehouse, run.task, applied.items())
         _record(run, verdicts, rows)
+    write_daily(run)
     _tell(run, len(applied), [verdict for verdict in verdicts if verdict.status == REFUSED])
     return len(applied)
 

@@ -1,4 +1,4 @@
-"""A task's training data: checked, split, explored and audited."""
+"""A task's training data: checked, corrected and split."""
 
 import logging
 from dataclasses import dataclass, field
@@ -8,32 +8,25 @@ import pandas as pd
 
 from expectations import gate
 from kalbur.config import Task
-from kalbur.data.audit import audit
 from kalbur.data.corrected import with_corrections
 from kalbur.data.near_duplicates import NearDuplicates, find_near_duplicates
 from kalbur.data.split import assign_splits
 from kalbur.data.words import text_key
 from kalbur.errors import InputError
-from kalbur.models.candidate import Candidate, Options
-from kalbur.models.training import Trained, finished, fitted
+from kalbur.models.candidate import Options
 from kalbur.stop_word_file import read_stop_words
 from kalbur.terminal import format_counts
-from kalbur.text import Preparation
 from pipelines.labelled import (
     Labelled,
     mapping_of,
-    not_forgotten,
     read_corrections,
     read_labelled,
     read_unlabelled,
     training_of,
 )
 from pipelines.run import Run
-from pipelines.terms import top_terms
 
 log = logging.getLogger(__name__)
-
-FINDINGS_PER_KIND = 5_000
 
 
 @dataclass(frozen=True)
@@ -48,7 +41,7 @@ def load_dataset(run: Run, folder: Path, task: Task) -> Dataset:
     training, warehouse = training_of(task), run.warehouse
     stop_words = read_stop_words(training.stop_words) if training.stop_words else None
     log.info("%s: reading the labelled table", run.task)
-    labelled = read_labelled(warehouse.spark, folder, task, sieve := not_forgotten(warehouse, run.task))
+    labelled = read_labelled(warehouse, folder, run.task, task)
     rows = labelled.rows
     run.facts |= labelled.facts
     _tell_what_is_left_out(run, labelled)
@@ -63,7 +56,7 @@ def load_dataset(run: Run, folder: Path, task: Task) -> Dataset:
     sides = ", ".join(f"{(rows.split == side).sum():,} {side}" for side in ("train", "validation", "test"))
     log.info("%s: %d labels; rows: %s", run.task, rows.label.nunique(), sides)
     test = set(map(text_key, rows.text[rows.split == "test"]))  # "all our text" holds the test rows too
-    unlabelled = read_unlabelled(warehouse.spark, folder, task, sieve)
+    unlabelled = read_unlabelled(warehouse, folder, run.task, task)
     unlabelled = unlabelled[~unlabelled.text.map(text_key).isin(test)]
     balanced = training.class_weights == "balanced"
     options = Options(unlabelled.text.tolist(), stop_words, balanced, task.target_precision)
@@ -84,32 +77,3 @@ def _tell_what_is_left_out(run: Run, labelled: Labelled) -> None:
         log.info("%s: rows left out: %s", run.task, left_out)
     if labelled.vote.agreement is not None:
         log.info("%s: annotators agree on %.1f%% of pairs of votes", run.task, 100 * labelled.vote.agreement)
-
-
-def write_exploration(run: Run, task: Task, rows: pd.DataFrame, preparations: list[Preparation]) -> pd.DataFrame:
-    """Write `terms` and `label_stats`, before and after each preparation. Returns the latter."""
-    by_name = {preparation.name: preparation for preparation in [Preparation("raw"), *preparations]}
-    texts = [
-        rows[["label"]].assign(preparation=name, text=preparation.apply(rows.text.tolist()))
-        for name, preparation in by_name.items()
-    ]
-    if task.terms_rows:
-        sampled = pd.concat([frame.sample(min(len(frame), task.terms_rows), random_state=0) for frame in texts])
-        run.write("terms", top_terms(run.warehouse.spark, sampled, task.terms_top))
-    lengths = pd.concat([frame.assign(text=[len(text.split()) for text in frame.text]) for frame in texts])
-    groups = pd.concat([lengths.assign(label=None), lengths]).groupby(
-        ["preparation", "label"], dropna=False, sort=False
-    )
-    stats = groups.text.agg(rows="size", mean_words="mean", median_words="median", max_words="max").reset_index()
-    run.write("label_stats", stats)
-    return stats
-
-
-def write_audit(run: Run, data: Dataset, linear: Trained | None = None) -> pd.Series:
-    """Write `data_audit`. Returns the number of findings of each kind, which the table's cap does not cut."""
-    linear = linear or finished(fitted(Candidate.of("linear"), data.rows), data.rows)
-    findings = audit(data.rows, data.near_duplicates, linear.held_back)
-    findings = findings.assign(rank=findings.groupby("kind").cumcount() + 1, id=findings.row.map(data.rows.id))
-    findings["other_id"] = findings.other_text.map(data.rows.drop_duplicates("text").set_index("text").id)
-    run.write("data_audit", findings[findings["rank"] <= FINDINGS_PER_KIND])
-    return findings.kind.value_counts(sort=False)

@@ -11,7 +11,7 @@ from kalbur.data.noise import NOISES, add_noise
 from kalbur.errors import InputError, without_credentials
 from kalbur.evaluation.metrics import evaluate_predictions
 from pipelines import model_files, registry
-from pipelines.labelled import not_forgotten, read_labelled, training_of
+from pipelines.labelled import read_labelled, training_of
 from pipelines.leaderboard import write_figures
 from pipelines.run import recorded_run
 from pipelines.warehouse import Warehouse
@@ -25,7 +25,7 @@ def evaluate_model(
     """The task's [training] names the table. Returns this run's rows of `model_metrics`."""
     with recorded_run(warehouse, name, "evaluate") as run:
         model = registry.find_model(warehouse, name, model_id)
-        labelled = read_labelled(warehouse.spark, folder, task, not_forgotten(warehouse, name))
+        labelled = read_labelled(warehouse, folder, name, task)
         labels = apply_mapping(labelled.rows.label, {label: label for label in model.labels})
         if not labels.isin(model.labels).any():
             raise InputError(f"No row has one of the model's labels: {', '.join(model.labels[:20])}. Check --label.")

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from kalbur.config import Task
-from kalbur.data.consolidate import Consolidation, consolidate
 from kalbur.text import Preparation
-from pipelines.dataset import Dataset, load_dataset, split_rows, write_audit, write_exploration
-from pipelines.labelled import Sieve, read_labelled, training_of
+from pipelines.data_tables import write_audit, write_exploration
+from pipelines.dataset import Dataset, load_dataset
+from pipelines.labelled import training_of
 from pipelines.run import recorded_run
 from pipelines.warehouse import Warehouse
 
@@ -35,15 +34,6 @@ def explore(warehouse: Warehouse, folder: Path, name: str, task: Task) -> Explor
     if task.terms_rows:
         terms = warehouse.read("terms").where((F.col("run_id") == run.id) & F.col("label").isNull()).toPandas()
     return Exploration(stats, terms, findings, preparations["full"].stop_words)
-
-
-def cluster_labels(
-    spark: SparkSession, folder: Path, task: Task, k: int | None, min_rows: int, sieve: Sieve
-) -> Consolidation:
-    """Clusters of the table's own labels: a mapping that the config already names is set aside."""
-    unmapped = training_of(task).model_copy(update={"label_mapping": None})
-    rows, _ = split_rows(read_labelled(spark, folder, task.model_copy(update={"training": unmapped}), sieve).rows)
-    return consolidate(rows, k, min_rows)
 
 
 def _fitted(name: str, data: Dataset) -> Preparation:

@@ -1,106 +1,125 @@
-"""Removes rows from every table of a task, and from the tables' history."""
+"""`kalbur forget`: finds the rows, bars them from coming back, and has every trace of them erased."""
 
-import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
 from functools import reduce
-from operator import or_
+from pathlib import Path
 
 import pandas as pd
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.types import NumericType
 
-from kalbur.text import fold, lower
-from pipelines import registry
+from kalbur.config import Task
+from kalbur.data.words import text_key
+from kalbur.errors import InputError
+from pipelines import erasing
 from pipelines.daily import write_daily
-from pipelines.forgotten import add_forgotten, id_text
-from pipelines.reports import FOLDER as REPORTS
+from pipelines.erasing import row_name
+from pipelines.fitted import trained_on
+from pipelines.forgotten import Entry, add_entries, entry_of, origin
 from pipelines.run import recorded_run
+from pipelines.salts import salt_of
 from pipelines.schemas import SHARED
-from pipelines.staging import Staging
-from pipelines.upkeep import erase_history
 from pipelines.warehouse import Warehouse
-
-OWN_TABLES = ("classified", "quarantine", "corrections")
-# A labelled table may have no id column. Its rows are then known by their text.
-TEXT_BY_ID = {"id": ("text", "parent_text"), "other_id": ("other_text",)}
-LABELLED_TABLES = [name for name, schema in SHARED.items() if "id" in schema.names]
-COMMON_TERM = 5  # counted this often in one run, a term is no one's own. Every rising term is that common
 
 
 @dataclass(frozen=True)
-class Forgotten:
+class Outcome:
     rows: dict[str, int]  # by table
     unknown: list[str]  # ids that no table held
     models: list[str]  # that were trained on one of the rows
+    left_alone: list[str]  # the tables of tasks that the config no longer has
 
 
-def forget(warehouse: Warehouse, task: str, ids: Collection[str]) -> Forgotten:
-    """Safe to repeat after a failure: the ids are barred first, and the tables that hold their text go last."""
-    with (
-        recorded_run(warehouse, task, "forget") as run,
-        warehouse.lock(f"{task}.train"),
-        warehouse.lock(f"{task}.classify"),
-    ):
-        add_forgotten(warehouse, task, ids)
-        own = [table for table in (f"{task}_{kind}" for kind in OWN_TABLES) if warehouse.has(table)]
-        labelled = [table for table in LABELLED_TABLES if warehouse.has(table)]
-        wanted = warehouse.spark.createDataFrame(pd.DataFrame({"key": sorted(ids)}), "key string")
-        found = _texts(warehouse, task, [*own, *labelled], wanted)
-        texts = pd.DataFrame({"key": sorted(ids)}).merge(found, how="left")
-        texts["words"] = [" ".join(_words(text)) for text in texts.text.fillna("")]
-        gone = warehouse.spark.createDataFrame(texts, "key string, text string, words string")
-        models = registry.trained_on(warehouse, task, ids, found.text.dropna().tolist())
-        rows = {"terms": _delete(warehouse, "terms", gone, _is_rare_term(task))} if warehouse.has("terms") else {}
-        if models or any(not _matching(warehouse, task, table, gone).isEmpty() for table in labelled):
-            (warehouse.root / REPORTS / task).delete()  # training reports quote labelled rows
-        rows |= {table: _delete(warehouse, table, gone, _is_labelled_row(task, table)) for table in labelled}
-        Staging(warehouse, task).changes.delete()
-        for table in reversed(own):
-            rows[table] = _delete(
-                warehouse, table, wanted, id_text(warehouse.read(table), "id", "old.") == F.col("new.key")
-            )
-        if warehouse.has(f"{task}_classified"):
-            write_daily(run)
-        run.facts["rows_deleted"] = rows.get(f"{task}_classified", 0)
-    return Forgotten({table: count for table, count in rows.items() if count}, sorted({*ids} - {*found.key}), models)
+def forget(
+    warehouse: Warehouse, folder: Path, tasks: Mapping[str, Task], typed: Collection[str], configured: Collection[str]
+) -> Outcome:
+    """`tasks` share their ids, and `configured` names all the config's tasks.
+
+    It is safe to repeat after a failure: the rows are barred first, and the tables that hold their text go last.
+    """
+    with ExitStack() as locks:
+        for name in [f"{name}.{job}" for job in ("train", "classify") for name in sorted(tasks)]:
+            locks.enter_context(warehouse.lock(name))
+        tables = {name: erasing.tables_with_ids(warehouse, name) for name in tasks}
+        ids = _as_stored(warehouse, tasks, typed)
+        wanted = warehouse.spark.createDataFrame(keys := pd.DataFrame({"key": sorted(ids)}), "key string")
+        found = _texts(warehouse, tables, wanted)
+        texts = [text for text in found.text.dropna().unique() if text.strip()]
+        add_entries(warehouse, _entries(warehouse, folder, tasks, wanted, ids, texts))
+        rows: dict[str, int] = {}
+        models = []
+        for name in reversed(list(tasks)):  # a level comes after the one that it reads
+            with recorded_run(warehouse, name, "forget") as run:
+                models += (trained := trained_on(warehouse, name, ids, texts))
+                removed = erasing.erase(warehouse, name, keys.merge(found, how="left"), bool(trained))
+                write_daily(run)
+                run.facts["rows_deleted"] = removed.get(f"{name}_classified", 0)
+            rows |= {table: rows.get(table, 0) + count for table, count in removed.items() if count}
+    known = {f"{name}_classified" for name in configured}
+    left = [table for table in warehouse.tables() if table.endswith("_classified") and table not in known]
+    return Outcome(rows, sorted(ids - {*found.key}), models, left)
 
 
-def _texts(warehouse: Warehouse, task: str, tables: list[str], wanted: DataFrame) -> pd.DataFrame:
+def _as_stored(warehouse: Warehouse, tasks: Collection[str], typed: Collection[str]) -> set[str]:
+    """Where ids are numbers, 1042, 1042.0 and 01042 are one. Where they are text, each is its own."""
+    tables = [table for name in tasks if warehouse.has(table := f"{name}_classified")]
+    if not any(isinstance(warehouse.read(table).schema["id"].dataType, NumericType) for table in tables):
+        return set(typed)
+    return {_whole_number(one) for one in typed}
+
+
+def _whole_number(typed: str) -> str:
+    with suppress(InvalidOperation):
+        if (number := Decimal(typed)) == number.to_integral_value() and abs(number) < 10**38:
+            return str(int(number))
+    return typed
+
+
+def _texts(warehouse: Warehouse, tables: Mapping[str, list[str]], wanted: DataFrame) -> pd.DataFrame:
     """Each `key` that a table holds, with every `text` that is stored for it."""
     frames = [wanted.limit(0).withColumn("text", F.lit(""))]
-    for table in tables:
+    for task, table in ((task, table) for task, own in tables.items() for table in own):
         rows = warehouse.read(table).where(F.col("task") == task) if table in SHARED else warehouse.read(table)
-        frames.append(rows.select(id_text(rows, "id").alias("key"), "text"))
+        frames.append(rows.select(row_name(rows).alias("key"), "text"))
     return reduce(DataFrame.union, frames).join(F.broadcast(wanted), "key", "left_semi").distinct().toPandas()
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", f"{lower(text)} {fold(text).lower()}"))
+def _entries(
+    warehouse: Warehouse, folder: Path, tasks: Mapping[str, Task], wanted: DataFrame, ids: set[str], texts: list[str]
+) -> list[Entry]:
+    scopes = sorted({*tasks, *(origin(folder, task) for task in tasks.values())})
+    entries = [entry_of(warehouse, scopes, "text_key", map(text_key, texts))]
+    for name, task in ((name, task) for name, task in tasks.items() if not task.when):
+        if task.id:
+            entries.append(entry_of(warehouse, scopes, "id", ids))
+        for table in filter(warehouse.has, [f"{name}_quarantine", *[f"{name}_classified"] * (not task.id)]):
+            rows = warehouse.read(table).where("id is null") if task.id else warehouse.read(table)
+            _refuse_others(alike := _alike(rows, "row_hash", wanted))
+            entries.append(entry_of(warehouse, scopes, "row_hash", alike.hash))
+            if "text_hash" in rows.columns:  # so that a changed kept value does not bring the text back
+                own = _alike(rows, "text_hash", wanted).query("others == 0").hash.tolist()
+                entries.append(Entry(scopes, "source_text", salt_of(warehouse, name, may_create=False), own))
+    return entries
 
 
-def _is_rare_term(task: str) -> Column:
-    others = F.array_except(F.split("old.term", " "), F.split("new.words", " "))
-    return (F.col("old.task") == task) & (F.col("old.count") < COMMON_TERM) & (F.size(others) == 0)
+def _alike(rows: DataFrame, column: str, wanted: DataFrame) -> pd.DataFrame:
+    """Each wanted row's `hash`, with how many `others` have it too, and `one` of them."""
+    named = rows.select(row_name(rows).alias("key"), F.col(column).alias("hash"))
+    hashes = named.join(F.broadcast(wanted), "key", "left_semi").select("hash").distinct()
+    others = named.join(F.broadcast(hashes), "hash", "left_semi").join(F.broadcast(wanted), "key", "left_anti")
+    counted = hashes.join(others, "hash", "left").groupBy("hash")
+    found: pd.DataFrame = counted.agg(F.count("key").alias("others"), F.min("key").alias("one")).toPandas()
+    return found
 
 
-def _is_labelled_row(task: str, table: str) -> Column:
-    names, matches = SHARED[table].names, []
-    for name in (name for name in TEXT_BY_ID if name in names):
-        matches.append(F.col(f"old.{name}") == F.col("new.key"))
-        matches += [F.col(f"old.{text}") == F.col("new.text") for text in TEXT_BY_ID[name] if text in names]
-    return (F.col("old.task") == task) & reduce(or_, matches)
-
-
-def _matching(warehouse: Warehouse, task: str, table: str, gone: DataFrame) -> DataFrame:
-    return warehouse.read(table).alias("old").join(gone.alias("new"), _is_labelled_row(task, table), "left_semi")
-
-
-def _delete(warehouse: Warehouse, table: str, gone: DataFrame, matches: Column) -> int:
-    """By MERGE, since Delta copies a DELETE's condition, ids and all, into its log."""
-    with warehouse.lock(table):
-        count = warehouse.read(table).alias("old").join(F.broadcast(gone).alias("new"), matches, "left_semi").count()
-        if count:
-            warehouse.delta(table).alias("old").merge(gone.alias("new"), matches).whenMatchedDelete().execute()
-        erase_history(warehouse, table)  # even so: an earlier version may have held the row
-    return count
+def _refuse_others(alike: pd.DataFrame) -> None:
+    if others := alike.others.sum():
+        raise InputError(
+            f"Nothing was removed. A row with no id in the source is known only by its content, and {others:,} more "
+            f"have the same, such as {alike.one.dropna().min()}. If all are to go, name them too. If not, remove the "
+            'row from the source, and classify with mode = "snapshot".'
+        )

@@ -39,7 +39,7 @@ SPARK_DEFAULTS = """\
 spark.pyspark.python {python}
 spark.driver.memory {heap_gb}g
 spark.driver.maxResultSize 0
-spark.driver.extraJavaOptions -XX:+UseParallelGC -Duser.language=en -Duser.country=US
+spark.driver.extraJavaOptions -XX:+UseParallelGC
 spark.ui.enabled false
 """
 
@@ -107,7 +107,9 @@ def _fetch(coordinates: str, checksum: str, folder: Path) -> None:
         with urllib.request.urlopen(url, timeout=300) as response:
             content = response.read()
     except (OSError, HTTPException, ValueError) as error:
-        raise KalburError(f"Cannot download {coordinates}: {error}. Set KALBUR_MAVEN to a Maven mirror.") from error
+        raise KalburError(
+            f"Cannot download {url} ({error}). Set KALBUR_MAVEN to a Maven mirror with no login."
+        ) from error
     if hashlib.sha256(content).hexdigest() != checksum:
         raise KalburError(f"The download of {coordinates} is damaged. Try again, or set KALBUR_MAVEN to a mirror.")
     jar.write_bytes(content)

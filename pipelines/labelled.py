@@ -1,9 +1,8 @@
 """Brings a task's labelled table to the driver: masked, with one label to a row."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -12,11 +11,12 @@ from pyspark.sql import functions as F
 
 from expectations.rules import text_reason
 from kalbur.config import Task, Training
-from kalbur.data.labels import Vote, apply_mapping, read_mapping, vote
+from kalbur.data.labels import Vote, apply_mapping, vote
+from kalbur.data.mapping_file import read_mapping
 from kalbur.text import clean, mask
 from pipelines import corrections
-from pipelines.forgotten import id_text, without_forgotten
-from pipelines.names import named
+from pipelines.forgotten import Forgotten
+from pipelines.names import id_text, named
 from pipelines.rows import as_utf8, is_text_column, joined_text
 from pipelines.sampling import MAX_BYTES, Drawn, draw
 from pipelines.sources import read_source, source_failures
@@ -25,8 +25,6 @@ from pipelines.warehouse import Warehouse
 log = logging.getLogger(__name__)
 
 MAX_UNLABELLED_ROWS = 500_000
-
-Sieve = Callable[[DataFrame, str], DataFrame]  # from a table and its id column, to the rows that may be used
 
 
 @dataclass(frozen=True)
@@ -52,17 +50,17 @@ def mapping_of(task: Task) -> dict[str, str]:
     return read_mapping(file) if (file := training_of(task).label_mapping) else {}
 
 
-def read_labelled(spark: SparkSession, folder: Path, task: Task, sieve: Sieve) -> Labelled:
-    training, mapping = training_of(task), mapping_of(task)
+def read_labelled(warehouse: Warehouse, folder: Path, name: str, task: Task) -> Labelled:
+    training, mapping, forgotten = training_of(task), mapping_of(task), Forgotten(warehouse, folder, name, task)
     needed = [*training.label, *filter(None, [training.split])]
-    source, columns = _open(spark, folder, task, training.source, needed, training.where, sieve)
+    source, columns = _open(warehouse.spark, folder, task, training.source, needed, training.where, forgotten)
     votes = {f"vote_{number}": _as_text(source, label) for number, label in enumerate(training.label)}
     given = [value.alias(alias) for alias, value in (votes | {"split": _as_text(source, training.split)}).items()]
     label = F.coalesce(*(F.when(F.trim(alias) != "", F.trim(alias)) for alias in votes))
     with source_failures(training.source):
         drawn = draw(source.select(*columns, *given), training.max_rows, label, F.col("split"))
     _tell_of_sample("labelled", drawn, training.max_rows, "max_rows")
-    table = drawn.rows.assign(text=pd.Series(clean(drawn.rows.text.tolist()), dtype=object))
+    table = _cleaned(drawn, forgotten)
     # A table has no order of its own; a fixed one makes training repeatable.
     with_text = table[table.text.str.strip() != ""].sort_values(["text", *votes, "split", "id"], ignore_index=True)
     verdict = vote(with_text[list(votes)].map(mask, na_action="ignore"))
@@ -71,18 +69,20 @@ def read_labelled(spark: SparkSession, folder: Path, task: Task, sieve: Sieve) -
         .assign(label=apply_mapping(verdict.labels, mapping))
         .dropna(subset="label", ignore_index=True)
     )
-    return Labelled(rows, drawn.read, drawn.without_text + len(table) - len(with_text), drawn.left_out, verdict)
+    read = drawn.read - (len(drawn.rows) - len(table))
+    return Labelled(rows, read, drawn.without_text + len(table) - len(with_text), drawn.left_out, verdict)
 
 
-def read_unlabelled(spark: SparkSession, folder: Path, task: Task, sieve: Sieve) -> pd.DataFrame:
+def read_unlabelled(warehouse: Warehouse, folder: Path, name: str, task: Task) -> pd.DataFrame:
     """`text` and `id`, in a fixed order."""
     if (table := training_of(task).unlabelled) is None:
         return pd.DataFrame(columns=["text", "id"], dtype=object)
-    source, columns = _open(spark, folder, task, table, [], None, sieve)
+    forgotten = Forgotten(warehouse, folder, name, task)
+    source, columns = _open(warehouse.spark, folder, task, table, [], None, forgotten)
     with source_failures(table):
         drawn = draw(source.select(*columns), MAX_UNLABELLED_ROWS)
     _tell_of_sample("unlabelled", drawn, MAX_UNLABELLED_ROWS, "the limit")
-    return drawn.rows.assign(text=clean(drawn.rows.text.tolist())).sort_values(["text", "id"])
+    return _cleaned(drawn, forgotten).sort_values(["text", "id"])
 
 
 def read_corrections(warehouse: Warehouse, name: str, task: Task) -> pd.DataFrame | None:
@@ -90,14 +90,10 @@ def read_corrections(warehouse: Warehouse, name: str, task: Task) -> pd.DataFram
     if (applied := corrections.applied(warehouse, name)) is None:
         return None
     newest = F.max(F.struct(F.col("settled_at").cast("string").alias("at"), "label", "text")).alias("newest")
-    rows = not_forgotten(warehouse, name)(applied, "id").groupBy(F.col("id").cast("string").alias("id"), "text_hash")
+    rows = applied.groupBy(F.col("id").cast("string").alias("id"), "text_hash")
     drawn = draw(rows.agg(newest).select("id", "newest.*"), training_of(task).max_rows, F.col("label"))
     _tell_of_sample("corrected", drawn, training_of(task).max_rows, "max_rows")
     return drawn.rows.sort_values(["at", "label", "id"]) if len(drawn.rows) else None
-
-
-def not_forgotten(warehouse: Warehouse, name: str) -> Sieve:
-    return partial(without_forgotten, warehouse, name)
 
 
 def _open(
@@ -107,16 +103,21 @@ def _open(
     table: str,
     more: Sequence[str],
     where: str | None,
-    sieve: Sieve,
+    forgotten: Forgotten,
 ) -> tuple[DataFrame, list[Column]]:
     """A table, and its `text` and `id`. An id that is a text column is not brought."""
     needed = list(dict.fromkeys([*task.text, *more]))
     optional = [task.id] if task.id and task.id not in needed else []
     source = read_source(spark, table, folder, needed, where, optional)
     if task.id and task.id in source.columns:
-        source = sieve(source, task.id)
+        source = forgotten.without_ids(source, task.id)
     row_id = task.id if task.id and not is_text_column(task, task.id) else None
     return source, [_usable_text(task), _as_text(source, row_id).alias("id")]
+
+
+def _cleaned(drawn: Drawn, forgotten: Forgotten) -> pd.DataFrame:
+    texts = clean(drawn.rows.text.tolist())
+    return drawn.rows.assign(text=pd.Series(texts, drawn.rows.index, dtype=object))[~forgotten.has_texts(texts)]
 
 
 def _tell_of_sample(kind: str, drawn: Drawn, max_rows: int, setting: str) -> None:

@@ -1,27 +1,25 @@
 """Writes models and their figures to the warehouse."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
 from kalbur.data.fingerprints import FittedRows
-from kalbur.errors import describe
 from kalbur.evaluation.metrics import Evaluation
 from kalbur.model_card import Provenance, model_card
 from kalbur.models.training import Trained
 from pipelines import model_files
 from pipelines.contest import Failure
 from pipelines.drift import store_profile
-from pipelines.run import Run
+from pipelines.run import Run, not_fatal
 from pipelines.threads import side_by_side
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
 Figures = tuple[dict[str, Any], Mapping[str, Evaluation]]  # a model's columns of `model_metrics`, and its splits
 
 
@@ -49,15 +47,6 @@ class Entry:
             "labels": result.classifier.labels,
             "threshold": result.classifier.threshold,
         }
-
-
-def not_fatal(task: str, step: str, work: Callable[[], T]) -> T | None:
-    """A report that fails is not worth losing hours of training for."""
-    try:
-        return work()
-    except Exception as error:
-        log.warning("%s: %s failed: %s", task, step, describe(error))
-        return None
 
 
 def store_models(

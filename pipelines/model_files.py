@@ -14,7 +14,8 @@ from pyspark.sql import Row
 
 from kalbur.data import fingerprints
 from kalbur.data.fingerprints import FittedRows
-from kalbur.models.classifier import Classifier, verify
+from kalbur.models.classifier import Classifier
+from kalbur.models.manifest import verify
 from pipelines.session import is_local
 from pipelines.warehouse import Warehouse
 from udfs.scoring import local_gpu

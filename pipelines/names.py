@@ -1,6 +1,6 @@
-"""Any name, safe inside Spark SQL."""
+"""Columns by any name, safe inside Spark SQL."""
 
-from pyspark.sql import Column
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 
@@ -11,3 +11,11 @@ def quoted(name: str) -> str:
 def named(name: str) -> Column:
     """The column of exactly this name, dots and spaces included."""
     return F.col(quoted(name))
+
+
+def id_text(frame: DataFrame, name: str, alias: str = "") -> Column:
+    """An id as text, the same even if one null has made pandas write 7 as 7.0."""
+    value = F.col(f"{alias}{quoted(name)}")
+    if frame.select(named(name)).dtypes[0][1] in ("float", "double"):
+        return F.when(value == F.floor(value), F.floor(value).cast("string")).otherwise(value.cast("string"))
+    return value.cast("string")

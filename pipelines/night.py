@@ -16,7 +16,7 @@ from kalbur.models.kinds import MODELS
 from pipelines import changes, corrections, drift, model_files
 from pipelines.daily import write_daily
 from pipelines.outputs import Outputs
-from pipelines.plan import Counts
+from pipelines.plan import OUTCOMES, Counts
 from pipelines.progress import reporting
 from pipelines.run import Run
 from pipelines.session import is_local
@@ -74,8 +74,7 @@ class Night:
             outputs.publish(later, replaces=False)
             devices.update(later.devices)
         outputs.release(first)
-        counted = ("classified", "unchanged", "duplicate", "quarantined")
-        run.facts |= {f"rows_{name}": getattr(self.counts, name) for name in counted}
+        run.facts |= {f"rows_{name}": getattr(self.counts, name) for name in OUTCOMES}
         run.facts |= {"rows_deleted": first.count("delete"), "device": ", ".join(sorted(devices)) or None}
         side_by_side(seen.record, partial(write_daily, run))
 

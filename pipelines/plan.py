@@ -7,6 +7,8 @@ from pyspark.sql import functions as F
 
 from pipelines.rows import as_utf8
 
+OUTCOMES = ("classified", "unchanged", "duplicate", "quarantined", "forgotten")
+
 
 def plan_rows(
     settled: DataFrame, classified: DataFrame, quarantine: DataFrame, *, rescore: bool, dated: bool
@@ -30,13 +32,15 @@ def plan_rows(
     latest = F.greatest("old_date", "rejected_date")
     latest = F.when(F.lit(dated) & (latest < F.current_timestamp() + F.expr("interval 2 days")), latest)
     outdated = latest.isNotNull() & ~F.col("unreadable_date") & F.coalesce(stored_date < latest, F.lit(True))
-    skipped = F.col("duplicate") | outdated
+    forgotten = F.col("forgotten")
+    skipped = F.col("duplicate") | outdated | forgotten
     failing = F.col("reason").isNotNull()
     published = F.col("old_text").isNotNull()
     same_text = F.col("text_hash").eqNullSafe(F.col("old_text"))
     still_failing = F.col("rejected_before").isNotNull()
     outcome = (
-        F.when(skipped, "duplicate")
+        F.when(forgotten, "forgotten")
+        .when(skipped, "duplicate")
         .when(failing, F.when(still_failing, "unchanged").otherwise("quarantined"))
         .when(same_text & F.lit(not rescore), "unchanged")
         .otherwise("classified")
@@ -58,8 +62,8 @@ def plan_rows(
         F.when(failing, latest).otherwise(stored_date).alias("source_updated_at"),
         outcome.alias("outcome"),
         change.alias("change"),
-        (fresh | fresh_copy).alias("fresh"),
-        (outdated & ~F.col("duplicate")).alias("outdated"),
+        (fresh | (fresh_copy & ~forgotten)).alias("fresh"),
+        (outdated & ~F.col("duplicate") & ~forgotten).alias("outdated"),
         published.alias("published"),
         F.col("id_rejected").isNotNull().alias("id_rejected"),
     )
@@ -74,6 +78,7 @@ class Counts:
     unchanged: int
     duplicate: int
     quarantined: int
+    forgotten: int  # not among those read
     fresh: int
     copies: int
     to_add: int  # ids that are scored and not yet published
@@ -84,8 +89,8 @@ class Counts:
 
 def count_rows(plan: DataFrame) -> Counts:
     conditions: dict[str, Column] = {
-        "read": F.lit(True),
-        **{name: F.col("outcome") == name for name in ("classified", "unchanged", "duplicate", "quarantined")},
+        "read": F.col("outcome") != "forgotten",
+        **{name: F.col("outcome") == name for name in OUTCOMES},
         "ids": F.col("first"),
         "outdated": F.col("outdated"),
         "fresh": F.col("fresh"),

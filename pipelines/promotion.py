@@ -13,8 +13,8 @@ from kalbur.evaluation.calibration import REVIEW_ALL
 from kalbur.evaluation.promotion import Decision, beats_chance, decide
 from kalbur.models.classifier import Classifier
 from kalbur.models.training import Trained
-from pipelines import model_files, registry
-from pipelines.labelled import not_forgotten
+from pipelines import model_files
+from pipelines.fitted import fitted_rows
 from pipelines.run import Run
 
 log = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ def _compare(
 ) -> Decision:
     earlier = _test_rows_of(run, current)
     earlier = earlier[~fitted.has_texts(earlier.text)]
-    seen = registry.fitted_rows(run.warehouse, current)
+    seen = fitted_rows(run.warehouse, current)
     fresh = test[~seen.has_texts(test.text) if seen else test.key.isin(earlier.key)]
     current_answers = _answers(rival, pd.concat([fresh.text, earlier.text]))
     new_answers = dict(zip(test.text, test.new, strict=True))
@@ -78,7 +78,7 @@ def _test_rows_of(run: Run, model: Row) -> pd.DataFrame:
     rows = pd.DataFrame(columns=["text", "label"], dtype=object)
     if run.warehouse.has("test_rows"):
         own = run.warehouse.read("test_rows").where((F.col("task") == run.task) & (F.col("run_id") == model.run_id))
-        rows = not_forgotten(run.warehouse, run.task)(own, "id").select("text", "label").toPandas()
+        rows = own.select("text", "label").toPandas()
     return rows.assign(key=rows.text.map(text_key))
 
 

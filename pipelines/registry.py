@@ -1,22 +1,15 @@
-"""The `models` table: which models there are, which is in use, and what each learned from."""
+"""The `models` table: which models there are, and which is in use."""
 
-import logging
 from collections.abc import Collection
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 from pyspark.sql import Row
 from pyspark.sql import functions as F
 
-from kalbur.data import fingerprints
-from kalbur.data.fingerprints import FittedRows
 from kalbur.errors import InputError
-from kalbur.models.classifier import verify
+from kalbur.models.manifest import verify
 from pipelines.model_files import FOLDER, fetched
 from pipelines.warehouse import Warehouse
-
-log = logging.getLogger(__name__)
 
 
 def listed(warehouse: Warehouse, task: str) -> list[Row]:
@@ -118,29 +111,3 @@ def remove(warehouse: Warehouse, model_ids: Collection[str]) -> list[str]:
         for model_id in going:
             (warehouse.root / FOLDER / model_id).delete()
     return going
-
-
-def training_secret(warehouse: Warehouse, task: str) -> str:
-    """Not the night's secret, which training would make anew if it were lost, and so hide the loss."""
-    return warehouse.salt(f"{task}.training", may_create=True)
-
-
-def fitted_rows(warehouse: Warehouse, model: Row) -> FittedRows | None:
-    """The rows that the model learned from or was tuned on; None if that can no longer be told."""
-    stored = warehouse.root / FOLDER / model.model_id / fingerprints.FILE
-    with TemporaryDirectory() as scratch:
-        file = Path(scratch) / fingerprints.FILE
-        if stored.exists():
-            stored.download(file)
-        return FittedRows.load(file, training_secret(warehouse, model.task))
-
-
-def trained_on(warehouse: Warehouse, task: str, ids: Collection[object], texts: Collection[str] = ()) -> list[str]:
-    """The stored models that learned from a row with one of these ids or texts, and those whose rows cannot be told."""
-    found = []
-    for model in (model for model in listed(warehouse, task) if model.path):
-        if (fitted := fitted_rows(warehouse, model)) is None:
-            log.warning("%s has lost its list of rows, or the secret behind it, so it may hold any", model.model_id)
-        if fitted is None or fitted.has_ids(map(str, ids)).any() or fitted.has_texts(texts).any():
-            found.append(model.model_id)
-    return found

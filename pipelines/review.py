@@ -14,7 +14,6 @@ from kalbur.review.choice import candidates_for, choose
 from kalbur.review.verdicts import REFUSED, TEXT_CHANGED, Correction, Verdict, judge
 from kalbur.text import mask
 from pipelines import corrections, registry
-from pipelines.daily import write_daily
 from pipelines.run import Run, recorded_run
 from pipelines.sources import read_source, source_failures
 from pipelines.warehouse import Warehouse
@@ -55,7 +54,7 @@ def import_rows(warehouse: Warehouse, name: str, file: str) -> Imported:
         with warehouse.lock(f"{name}.classify"):
             corrections.create(warehouse, name, id_type)
             imported = _take(run, lines, labels, origin=mask(Path(file).name))
-            _apply(run, labels)
+            corrections.apply_pending(run, labels)
         imported.counts["blank"] = blank
         run.facts |= {"rows_read": len(lines) + blank, "rows_quarantined": len(imported.refusals)}
         run.facts |= {"rows_unchanged": imported.counts["already there"], "rows_classified": imported.counts["applied"]}
@@ -65,13 +64,8 @@ def import_rows(warehouse: Warehouse, name: str, file: str) -> Imported:
 def apply_waiting(warehouse: Warehouse, name: str) -> int:
     """Settle the corrections that were inserted with SQL, without waiting for the night."""
     with recorded_run(warehouse, name, "review") as run, warehouse.lock(f"{name}.classify"):
-        run.facts["rows_classified"] = count = _apply(run, registry.find_model(warehouse, name).labels)
-    return count
-
-
-def _apply(run: Run, labels: list[str]) -> int:
-    if count := corrections.apply_pending(run, labels):
-        write_daily(run)
+        count = corrections.apply_pending(run, registry.find_model(warehouse, name).labels)
+        run.facts["rows_classified"] = count
     return count
 
 

@@ -1,17 +1,18 @@
-"""Gives a source's rows our own column names and hashes, and settles repeated ids."""
+"""Gives a source's rows our own column names and hashes."""
 
 import json
 import re
 
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import DataType, IntegralType, LongType, StringType, StructField
 
-from expectations.rules import is_blank, row_reason
+from expectations.rules import is_blank
 from kalbur.config import Task
 from kalbur.errors import InputError
 from pipelines import schemas
 from pipelines.names import named
+from pipelines.salts import salted
 from pipelines.sources import parse_timestamp
 from pipelines.sources.columns import key
 
@@ -80,13 +81,10 @@ def normalise(source: DataFrame, task: Task, salt: str) -> DataFrame:
     def stored(name: str) -> Column:
         return named(name).cast(stored_type(source.schema[name].dataType))
 
-    def salted(value: Column) -> Column:
-        return F.sha2(F.concat(F.lit(salt), value), 256).substr(1, 32)
-
     identity = stored(task.id) if task.id else F.lit(None).cast("string")
     missing = is_blank(identity) | (identity.cast("string") == "NaN")
     if task.id and is_text_column(task, task.id):
-        identity = salted(identity.cast("string"))
+        identity = salted(salt, identity.cast("string"))
     updated, unreadable = F.lit(None).cast("timestamp"), F.lit(False)
     if task.updated_at:
         updated = parse_timestamp(source, task.updated_at)
@@ -98,50 +96,8 @@ def normalise(source: DataFrame, task: Task, salt: str) -> DataFrame:
         kept_struct(kept),
         updated.alias("source_updated_at"),
         unreadable.alias("unreadable_date"),
-    ).withColumn("text_hash", salted(F.col("text")))
+    ).withColumn("text_hash", salted(salt, F.col("text")))
     if not kept and not task.updated_at:
         return rows.withColumn("row_hash", F.col("text_hash"))
     content = F.to_json(F.struct("text_hash", "kept", "source_updated_at", "unreadable_date"), EXACT_JSON)
-    return rows.withColumn("row_hash", salted(content))
-
-
-def settle(rows: DataFrame, has_id: bool) -> DataFrame:
-    """Judge each row among those that share its id, over the whole source.
-
-    Adds `key` (the id as text), `first` (true once for each id), `copy` (identical to another row), `duplicate`
-    (counted, not kept), `reason` (why it is rejected) and `row_key` (a rejected row's identity from night to night).
-    """
-    if not has_id:
-        number = F.row_number().over(Window.partitionBy("row_hash").orderBy("row_hash"))
-        rows = rows.withColumn("id", F.concat_ws("-", "row_hash", number))
-    missing_id = F.col("id").isNull()
-    rows = rows.withColumn(
-        "key", F.when(missing_id, F.concat(F.lit("\0"), "row_hash")).otherwise(F.col("id").cast("string"))
-    )
-    # A date that cannot be read might be the newest, so its row comes first, and is rejected.
-    newest_first = [F.desc("unreadable_date"), F.desc_nulls_last("source_updated_at")]
-    in_order = Window.partitionBy("key").orderBy(*newest_first, "text_hash", "row_hash")
-    whole = in_order.rowsBetween(Window.unboundedPreceding, Window.unboundedFollowing)  # so that one pass serves all
-    last_newest = F.max(F.struct("unreadable_date", "source_updated_at", "text_hash", "row_hash")).over(whole)
-    rows = rows.withColumns(
-        {
-            "position": F.row_number().over(in_order),
-            "copy": F.lag("row_hash").over(in_order).eqNullSafe(F.col("row_hash")),
-            "first_newest": F.first("row_hash").over(whole),
-            "last_newest": last_newest,
-        }
-    )
-    same = [F.col(name).eqNullSafe(F.col(f"last_newest.{name}")) for name in ("unreadable_date", "source_updated_at")]
-    rows = rows.withColumns(
-        {"newest": same[0] & same[1], "conflict": F.col("first_newest") != F.col("last_newest.row_hash")}
-    )
-    duplicate = ~F.col("newest") | (F.col("copy") & ~F.col("conflict") & ~missing_id)
-    reason = row_reason(
-        text=F.col("text"), missing_id=missing_id, conflict=F.col("conflict"), unreadable_date=F.col("unreadable_date")
-    )
-    rows = rows.withColumns({"duplicate": duplicate, "reason": F.when(~duplicate, reason)})
-    row_key = F.md5(F.concat_ws("\0", "key", "text_hash", "position", "reason"))
-    copy = F.col("copy") & F.col("newest") if has_id else ~F.col("id").endswith("-1")
-    first = (F.col("position") == 1) & ~missing_id
-    rows = rows.withColumns({"row_key": F.when(F.col("reason").isNotNull(), row_key), "copy": copy, "first": first})
-    return rows.drop("newest", "position", "conflict", "first_newest", "last_newest")
+    return rows.withColumn("row_hash", salted(salt, content))

@@ -7,19 +7,22 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from expectations.gate import CRITICAL, Check, judge
+from expectations.gate import CRITICAL, Check
+from expectations.judging import judge
 from kalbur.errors import GateError, describe
+from pipelines import catalog
 from pipelines.storage import Location
 from pipelines.warehouse import Warehouse
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 STAMP = "%Y%m%dT%H%M%S"
 UNRECORDED = "It ended without a record: it was killed, or could not write to the warehouse."
 
@@ -91,10 +94,10 @@ def recorded_run(warehouse: Warehouse, task: str, job: str) -> Iterator[Run]:
         try:
             _record_killed(run, notes)
             (notes / run.id).write_text("")
-            warehouse.create_schema()
+            catalog.create_schema(warehouse)
             yield run
             run.write_checks()
-            warehouse.register()
+            catalog.register(warehouse)
         except Exception as error:
             with suppress(Exception):  # the first failure is the one to report
                 run.write_checks()
@@ -102,6 +105,15 @@ def recorded_run(warehouse: Warehouse, task: str, job: str) -> Iterator[Run]:
                 record("gate_failed" if isinstance(error, GateError) else "failed", describe(error))
             raise
         record("succeeded")
+
+
+def not_fatal(task: str, step: str, work: Callable[[], T]) -> T | None:
+    """A report that fails is not worth losing hours of training for."""
+    try:
+        return work()
+    except Exception as error:
+        log.warning("%s: %s failed: %s", task, step, describe(error))
+        return None
 
 
 def _row(run: Run, status: str, error: str | None) -> dict[str, Any]:

@@ -2,11 +2,13 @@
 
 import os
 import sys
+from typing import Any
 
 from pyspark import SparkConf, SparkContext
 from pyspark.sql import SparkSession
 
 from kalbur.errors import InputError
+from pipelines.scratch import scratch_folder
 
 DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
 NEEDED_CLASSES = {"Delta": DELTA_EXTENSION, "Spark NLP": "com.johnsnowlabs.nlp.DocumentAssembler"}
@@ -29,13 +31,15 @@ DEFAULTS = {
     "spark.databricks.delta.snapshotPartitions": "2",
     "spark.sql.inMemoryColumnarStorage.compressed": "false",  # distinct texts and hashes do not shrink
     "spark.sql.codegen.cache.maxEntries": "2000",
+    "spark.sql.sources.parallelPartitionDiscovery.parallelism": "64",  # VACUUM's tasks for each table: 10,000
+    "spark.executor.defaultJavaOptions": "-Duser.language=en -Duser.country=US",
     "spark.executorEnv.PYTHONSAFEPATH": "1",  # or a worker would import the user's files from the current folder first
 }
 LOCAL_DEFAULTS = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.host": "127.0.0.1",
     "spark.sql.shuffle.partitions": str(2 * (os.cpu_count() or 1)),
-    "spark.sql.sources.parallelPartitionDiscovery.parallelism": str(os.cpu_count() or 1),  # VACUUM's tasks: 10,000
+    "spark.sql.sources.parallelPartitionDiscovery.parallelism": str(os.cpu_count() or 1),
 }
 
 
@@ -43,12 +47,16 @@ def start_spark() -> SparkSession:
     """Start Spark, or join the session that is already running."""
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)  # or workers take python3 from PATH; spark-submit sets it
     SparkContext._ensure_initialized()  # SparkConf sees spark-submit's settings only once the JVM is attached
+    locale = _java().util.Locale
+    locale.setDefault(locale.US)  # a Turkish JVM lower-cases ID to ıd
     conf = SparkConf()
     if conf.get("spark.master") == "local[*]":
         conf.setMaster("local[*,2]")  # as on a cluster, a task whose Python worker dies is tried again
     local = is_local(conf.get("spark.master", "local"))
     for key, value in (DEFAULTS | (LOCAL_DEFAULTS if local else {})).items():
         conf.setIfMissing(key, value)
+    if local and not conf.contains("spark.local.dir"):
+        conf.set("spark.local.dir", str(scratch_folder()))
     extensions = {DELTA_EXTENSION, *filter(None, conf.get("spark.sql.extensions", "").split(","))}
     conf.setAll([*FIXED.items(), ("spark.sql.extensions", ",".join(sorted(extensions)))])
     _check_jars()
@@ -59,9 +67,13 @@ def is_local(master: str) -> bool:
     return master.partition("[")[0] == "local"
 
 
-def _check_jars() -> None:
+def _java() -> Any:
     assert SparkContext._jvm is not None
-    loader = SparkContext._jvm.java.lang.Thread.currentThread().getContextClassLoader()
+    return SparkContext._jvm.java
+
+
+def _check_jars() -> None:
+    loader = _java().lang.Thread.currentThread().getContextClassLoader()
     for library, name in NEEDED_CLASSES.items():
         if loader.getResource(name.replace(".", "/") + ".class") is None:
             raise InputError(

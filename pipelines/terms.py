@@ -11,7 +11,7 @@ from kalbur.drift.words import MAX_CHARACTERS
 from kalbur.text import STOP_WORDS, lower
 
 NOT_A_WORD = r"(?:['’]\p{L}+)?[^\p{L}\p{N}_]+"  # the suffix after an apostrophe goes with the separator
-COLUMNS = ["preparation", "label", "n", "term", "count", "rows_read"]
+COLUMNS = ["preparation", "label", "n", "term", "count", "rows", "rows_read"]
 
 
 def top_terms(spark: SparkSession, rows: pd.DataFrame, top: int) -> pd.DataFrame:
@@ -19,19 +19,23 @@ def top_terms(spark: SparkSession, rows: pd.DataFrame, top: int) -> pd.DataFrame
     lists = _terms_of(spark, [lower(text[:MAX_CHARACTERS]) for text in rows.text])
     terms = pc.list_flatten(lists).dictionary_encode()
     row, term = pc.list_parent_indices(lists).to_numpy(), terms.indices.to_numpy()
-    tables = []
+    tables, first_in_row = [], ~pd.Series(row * len(terms.dictionary) + term).duplicated().to_numpy()
     for grouped in (rows, rows.assign(label=None)):
         groups = grouped.groupby(["preparation", "label"], dropna=False)
-        counts = _commonest(groups.ngroup().to_numpy()[row], term, terms.dictionary, top)
+        counts = _commonest(groups.ngroup().to_numpy()[row], term, first_in_row, terms.dictionary, top)
         tables.append(counts.join(groups.size().reset_index(name="rows_read").astype(object), on="group"))
     return pd.concat(tables, ignore_index=True)[COLUMNS]
 
 
-def _commonest(group: np.ndarray, term: np.ndarray, names: pa.Array, top: int) -> pd.DataFrame:
+def _commonest(
+    group: np.ndarray, term: np.ndarray, first_in_row: np.ndarray, names: pa.Array, top: int
+) -> pd.DataFrame:
     """Among terms that are as common as each other, the first in the alphabet are kept."""
-    pairs, count = np.unique(group * len(names) + term, return_counts=True)
+    each = group * len(names) + term
+    (pairs, count), (_, rows) = (np.unique(values, return_counts=True) for values in (each, each[first_in_row]))
     group, term = np.divmod(pairs, max(len(names), 1))
     found = pd.DataFrame({"group": group, "n": pc.count_substring(names, " ").to_numpy()[term] + 1, "count": count})
+    found["rows"] = rows
     found = found[found.groupby(["group", "n"])["count"].rank(method="min", ascending=False) <= top]
     found = found.assign(term=pd.arrays.ArrowExtensionArray(names.take(term[found.index])))
     found = found.sort_values(["count", "term"], ascending=[False, True]).groupby(["group", "n"]).head(top)

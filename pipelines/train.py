@@ -19,13 +19,15 @@ from kalbur.text import mask
 from pipelines import registry
 from pipelines.both_levels import evaluate_both
 from pipelines.contest import Contest, Failure, best_of
-from pipelines.dataset import Dataset, load_dataset, write_audit, write_exploration
+from pipelines.data_tables import write_audit, write_exploration
+from pipelines.dataset import Dataset, load_dataset
+from pipelines.fitted import training_secret
 from pipelines.labelled import training_of
-from pipelines.leaderboard import Entry, figures_of, not_fatal, store_models, write_figures
+from pipelines.leaderboard import Entry, figures_of, store_models, write_figures
 from pipelines.levels import first_model
 from pipelines.promotion import held_out, judge_model
 from pipelines.reports import write_training_report
-from pipelines.run import Run, recorded_run
+from pipelines.run import Run, not_fatal, recorded_run
 from pipelines.threads import side_by_side
 from pipelines.warehouse import Warehouse
 
@@ -72,9 +74,7 @@ def train(warehouse: Warehouse, name: str, config: Config, promote: bool | None 
         not_fatal(name, "the figure for both levels", lambda: _judge_both_levels(run, config, best, data))
         log.info("%s: auditing the data and storing the results", name)
         seen = data.rows[data.rows.split != "test"]
-        fitted = FittedRows.of(
-            registry.training_secret(warehouse, name), seen.text, [*seen.id.dropna(), *data.other_ids]
-        )
+        fitted = FittedRows.of(training_secret(warehouse, name), seen.text, [*seen.id.dropna(), *data.other_ids])
         provenance, test = Provenance(_facts(run, task, data), rows), held_out(data.rows, fitted)
         entries = store_models(run, results, best, provenance, fitted)
         preparations = [result.classifier.preparation for result in results if isinstance(result, Trained)]

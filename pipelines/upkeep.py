@@ -13,7 +13,6 @@ log = logging.getLogger(__name__)
 
 ALL_TASKS = "(all)"
 OWN_TABLES = ("classified", "quarantine", "corrections", "daily")
-RETENTION_CHECK = "spark.databricks.delta.retentionDurationCheck.enabled"
 
 
 @dataclass(frozen=True)
@@ -34,16 +33,6 @@ def maintain(warehouse: Warehouse, keep_models: int) -> Upkeep:
                 files[table] = _compact(warehouse, table)
                 warehouse.delta(table).vacuum()
     return Upkeep(files, pruned)
-
-
-def erase_history(warehouse: Warehouse, table: str) -> None:
-    """Delete every data file that the table's present version does not use. Hold its lock."""
-    before = warehouse.spark.conf.get(RETENTION_CHECK, "true")
-    warehouse.spark.conf.set(RETENTION_CHECK, "false")
-    try:
-        warehouse.delta(table).vacuum(0.0)
-    finally:
-        warehouse.spark.conf.set(RETENTION_CHECK, str(before))
 
 
 def _compact(warehouse: Warehouse, table: str) -> tuple[int, int]:

@@ -1,8 +1,6 @@
-"""A folder of Delta tables, with its locks and its secret."""
+"""A folder of Delta tables, with its locks."""
 
-import logging
 import re
-import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
@@ -21,8 +19,6 @@ from pipelines.names import named, quoted
 from pipelines.schemas import SHARED
 from pipelines.sources.failures import first_line
 from pipelines.storage import Location
-
-log = logging.getLogger(__name__)
 
 FORMAT, FORMAT_KEY = 1, "kalbur.format"
 COMMIT = re.compile(r"/_delta_log/(\d{20})\.json[,}]")
@@ -119,36 +115,6 @@ class Warehouse:
         self._check_format(name)
         rows.coalesce(1).write.format("delta").mode(mode).option("mergeSchema", "true").save((self.root / name).uri)
 
-    def create_schema(self) -> None:
-        """Called before any work, so that a catalog which is not there costs none."""
-        if not self.catalog_schema:
-            return
-        settings = [self.spark.conf.get(f"spark.sql.{key}") for key in ("catalogImplementation", "defaultCatalog")]
-        if "." not in self.catalog_schema and settings == ["in-memory", "spark_catalog"]:
-            log.warning("`schema` has no lasting effect, since this Spark has no metastore. See docs/cluster.md.")
-        try:
-            self.spark.sql(f"CREATE SCHEMA IF NOT EXISTS {self.catalog_schema}")
-        except (PySparkException, Py4JJavaError) as error:
-            raise InputError(
-                f"Cannot use the schema {self.catalog_schema}: {first_line(error)}. "
-                "Check `schema`; a name with a dot needs that catalog in Spark's settings."
-            ) from None
-        if self.spark.catalog.tableExists(runs := f"{self.catalog_schema}.runs"):
-            there = DeltaTable.forName(self.spark, runs).detail().collect()[0].location
-            if not self.has("runs") or there != self.delta("runs").detail().collect()[0].location:
-                raise InputError(f"{runs} is another warehouse's table. Drop that schema's tables, or change `schema`.")
-
-    def register(self) -> None:
-        """Make every table known to the catalog, if the config names a schema."""
-        if not self.catalog_schema:
-            return
-        with self.lock("runs"):
-            if not self.has("runs"):  # its first row comes only after this
-                self.create("runs", SHARED["runs"], {})
-            for name in self.tables():
-                if not self.spark.catalog.tableExists(f"{self.catalog_schema}.{name}"):
-                    self.spark.catalog.createTable(f"{self.catalog_schema}.{name}", (self.root / name).uri, "delta")
-
     def lock(self, name: str) -> AbstractContextManager[None]:
         return locks.lock(self.root, name)
 
@@ -160,20 +126,3 @@ class Warehouse:
             for name in [*(f"{task}.classify" for task in sorted(nights)), *sorted(tables)]:
                 held.enter_context(self.lock(name))
             yield
-
-    def secrets(self) -> Location:
-        return self.root / "_secret"
-
-    def salt(self, task: str, may_create: bool) -> str:
-        """The secret behind a task's stored hashes. Without it, a masked number could be found again by trial."""
-        secret = self.secrets() / task
-        if not secret.exists() or not secret.read_text():  # on HDFS, a kill can leave it empty
-            if not may_create:
-                raise InputError(
-                    f"The warehouse has lost _secret/{task}, without which edited rows cannot be told from unchanged "
-                    "ones. Restore it. A task with an `id`, or in snapshot mode, can instead score every row again "
-                    "with --rescore. Forgotten rows return if their list is lost too."
-                )
-            self.secrets().make_private()
-            secret.write_text(secrets.token_hex(16))
-        return secret.read_text()

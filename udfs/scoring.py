@@ -9,9 +9,10 @@ from pyspark import Accumulator, SparkFiles, TaskContext
 from pyspark.sql import Column
 from pyspark.sql.functions import pandas_udf
 
-from kalbur.models.classifier import Classifier, read_manifest
+from kalbur.models.classifier import Classifier
 from kalbur.models.estimator import SharedGpu
 from kalbur.models.kinds import MODELS
+from kalbur.models.manifest import read_manifest
 
 PREDICTION = (
     "label string, confidence double, runner_up string, needs_review boolean, text string, device string, "

@@ -10,13 +10,14 @@ from pyspark import SparkFiles
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from benchmarks.contestants import Result, timed
+from benchmarks.contestants import Result
 from benchmarks.data import SETS, pool, unseen
+from benchmarks.measure import timed
 from benchmarks.scikit_learn import fit_scikit_learn
 from benchmarks.spark import peers
 from benchmarks.spark.tables import distinct_texts, write_rows
 from kalbur.models.candidate import Candidate
-from kalbur.models.classifier import read_manifest
+from kalbur.models.manifest import read_manifest
 from kalbur.models.training import train_model
 from pipelines.session import start_spark
 from udfs.scoring import scoring_udf

@@ -27,6 +27,6 @@ def run(arguments: Namespace) -> int:
 
 def summary(name: str, facts: dict) -> str:
     counts = " + ".join(f"{facts[f'rows_{count}']:,} {count}" for count in COUNTS)
-    deleted = f"; {facts['rows_deleted']:,} deleted" if facts["rows_deleted"] else ""
+    apart = "".join(f"; {rows:,} {count}" for count in ("deleted", "forgotten") if (rows := facts[f"rows_{count}"]))
     device = f" on {facts['device']}" if facts["device"] else ""
-    return f"{name}: {facts['rows_read']:,} read = {counts}{deleted}\n  model {facts['model_id']}{device}"
+    return f"{name}: {facts['rows_read']:,} read = {counts}{apart}\n  model {facts['model_id']}{device}"

@@ -23,12 +23,9 @@ def run(arguments: Namespace) -> int:
     out = arguments.out or config.folder / f"{name}-labels.toml"
     if out.exists():
         raise InputError(f"{out} exists and may hold your edits. Delete it, or name another file with --out.")
-    from pipelines.explore import cluster_labels
-    from pipelines.labelled import not_forgotten
+    from pipelines.consolidate import cluster_labels
 
-    warehouse = open_warehouse(config)
-    sieve = not_forgotten(warehouse, name)
-    found = cluster_labels(warehouse.spark, config.folder, task, arguments.k, arguments.min_rows, sieve)
+    found = cluster_labels(open_warehouse(config), config.folder, name, task, arguments.k, arguments.min_rows)
     found.write(out)
     if found.silhouettes:
         print(format_table(["k", "silhouette"], found.silhouettes.items()), end="\n\n")

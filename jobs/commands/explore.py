@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     config = read_config(arguments)
     tasks = config.select_trainable(arguments.task, only_one=bool(arguments.stop_words))
-    from expectations.gate import warm_up
+    from expectations.judging import warm_up
     from pipelines.explore import explore
 
     warm_up()

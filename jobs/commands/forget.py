@@ -3,18 +3,18 @@
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from jobs.runner import add_config, for_each, open_warehouse, read_config
+from jobs.runner import add_config, open_warehouse, read_config
 from kalbur.errors import InputError
 from kalbur.terminal import format_counts
 
 if TYPE_CHECKING:
     from kalbur.config import Config, Task
-    from pipelines.forget import Forgotten
+    from pipelines.forget import Outcome
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("ids", nargs="+", metavar="ID", help="as the classified table shows it")
-    add_config(parser, task_help="whose ids they are; needed if several tasks have a source of their own")
+    add_config(parser, task_help="whose ids they are; needed if several tasks have different sources")
 
 
 def run(arguments: Namespace) -> int:
@@ -24,30 +24,35 @@ def run(arguments: Namespace) -> int:
     tasks = _sharing_ids(config, arguments.task)
     from pipelines.forget import forget
 
-    warehouse = open_warehouse(config)
-    return for_each(tasks, lambda name, _: summary(name, forget(warehouse, name, set(arguments.ids))))
+    done = forget(open_warehouse(config), config.folder, tasks, arguments.ids, config.tasks)
+    print(summary(done, has_id=any(task.id for task in tasks.values())))
+    return 0
 
 
 def _sharing_ids(config: "Config", name: str | None) -> dict[str, "Task"]:
-    """The task with all its levels, above and below."""
+    """The task with all its levels, and the tasks that have its source and its `id`."""
 
-    def first_level(name: str) -> str:
-        when = config.tasks[name].when
-        return first_level(when.task) if when else name
+    def whose(name: str) -> tuple[str, ...]:
+        task = config.tasks[name]
+        if task.when:
+            return whose(task.when.task)
+        return (task.source, task.id.casefold()) if task.id else (name,)
 
-    firsts = {first_level(name) for name in config.select(name)}
-    if len(firsts) > 1:
-        raise InputError(
-            f"One id can mean different rows in different tasks. Add --task with one of: {', '.join(sorted(firsts))}."
-        )
-    return {name: task for name, task in config.tasks.items() if first_level(name) in firsts}
+    groups = {whose(name): name for name in reversed(config.select(name))}
+    if len(groups) > 1:
+        names = ", ".join(sorted(groups.values()))
+        raise InputError(f"One id can mean different rows in different tasks. Add --task with one of: {names}.")
+    return {name: task for name, task in config.tasks.items() if whose(name) in groups}
 
 
-def summary(name: str, done: "Forgotten") -> str:
-    lines = [f"{name}: rows removed: {format_counts({f'from {table}': count for table, count in done.rows.items()})}"]
+def summary(done: "Outcome", has_id: bool) -> str:
+    lines = [f"Rows removed: {format_counts({f'from {table}': count for table, count in done.rows.items()})}"]
     if done.unknown:
-        lines.append(f"  No table held {', '.join(map(repr, done.unknown))}; it is kept out from now on all the same.")
+        kept_out = "; it is kept out from now on all the same" if has_id else ""
+        lines.append(f"No table held {', '.join(map(repr, done.unknown))}{kept_out}.")
+    if done.left_alone:
+        lines.append(f"Not searched, since the config has no task for them: {', '.join(done.left_alone)}")
     if done.models:
-        lines.append(f"  Trained on these rows: {', '.join(done.models)}")
-        lines.append("  To be rid of them: `kalbur train --promote always`, then `kalbur maintain --keep-models 0`.")
-    return "\n".join(lines if done.models else [*lines, "  No stored model was trained on these rows."])
+        lines.append(f"Trained on these rows: {', '.join(done.models)}")
+        lines.append("To be rid of them: `kalbur train --promote always`, then `kalbur maintain --keep-models 0`.")
+    return "\n".join(lines if done.models else [*lines, "No stored model was trained on these rows."])

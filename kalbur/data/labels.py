@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from kalbur.data.mapping_file import read_mapping as read_mapping
 from kalbur.text.casing import compose, lower
 
 

@@ -12,9 +12,6 @@ import pandas as pd
 from kalbur.errors import InputError
 from kalbur.models.estimator import Predictor, Scores
 from kalbur.models.kinds import MODELS
-from kalbur.models.manifest import MANIFEST as MANIFEST
-from kalbur.models.manifest import read_manifest as read_manifest
-from kalbur.models.manifest import verify as verify
 from kalbur.models.manifest import verify_own, write_manifest
 from kalbur.models.texts import Texts, as_list
 from kalbur.text import Preparation, clean

@@ -13,6 +13,7 @@ TABLES = {
         column("n", COUNT, "Words in the term, 1 to 3"),
         column("term", TEXT, "The lower-cased n-gram"),
         column("count", COUNT, "How often it occurs in the rows read"),
+        column("rows", COUNT, "How many of those rows have it"),
         column("rows_read", COUNT, "Rows of this label that were read for it"),
     ],
     "drift": [

@@ -14,6 +14,7 @@ TABLES = {
         column("rows_duplicate", COUNT, "Identical copies and older versions"),
         column("rows_quarantined", COUNT, "Rows newly rejected; in training, rows with no usable text or label"),
         column("rows_deleted", COUNT, "Classified rows removed because a snapshot no longer has them"),
+        column("rows_forgotten", COUNT, "Source rows that `kalbur forget` keeps out; they are not in rows_read"),
         column("device", TEXT, "What the model ran on, and in which precision; null if nothing was scored"),
         MODEL,
         column("error", TEXT, "Why the run failed"),

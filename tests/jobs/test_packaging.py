@@ -102,6 +102,13 @@ def test_a_damaged_download_is_not_kept(mirror, tmp_path, capsys):
     assert "damaged" in capsys.readouterr().err and not list((tmp_path / "opt" / "jars").iterdir())
 
 
+def test_a_mirrors_password_is_not_shown(mirror, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(install, "MAVEN", "http://ali:gizliParola@localhost/maven")  # refused before any connection
+    monkeypatch.setenv("no_proxy", "*")
+    assert main(["setup", "--export", str(tmp_path / "opt")]) == 1
+    assert "gizliParola" not in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("version", [None, "21.0.4", "1.8.0_402"])
 def test_setup_names_the_java_that_it_needs(version, tmp_path, monkeypatch, capsys):
     if version:

@@ -4,6 +4,7 @@ import pytest
 from pyspark.sql.functions import lit
 
 from expectations import gate
+from expectations.judging import judge
 from expectations.suite_file import read_suite
 from kalbur.config import Task
 from kalbur.errors import InputError
@@ -24,7 +25,7 @@ def test_the_gate_judges_each_check_by_its_own_limits():
         gate.Check("judged", 1, "", "", "any", passed=False, severity="warning"),
         gate.between("x", 3, "", low=2),
     ]
-    results = gate.judge(checks)
+    results = judge(checks)
     assert results.passed.tolist() == [True, False, False, True]
     assert results.severity.tolist() == ["critical", "critical", "warning", "critical"]
 
@@ -90,7 +91,7 @@ def test_a_suite_sees_every_column_and_keeps_no_value(spark, tmp_path):
     ]
     (tmp_path / "suite.json").write_text(json.dumps({"expectations": expectations}))
     task = Task(source="source.parquet", text="text", where="id < 3", suite=tmp_path / "suite.json")
-    results = gate.judge(check_source(Run(Warehouse(spark, str(tmp_path / "w")), "t", "classify"), tmp_path, task))
+    results = judge(check_source(Run(Warehouse(spark, str(tmp_path / "w")), "t", "classify"), tmp_path, task))
     found = {(row.observed, row.passed, row.severity) for row in results.itertuples()}
     assert found == {
         ("['id', 'text', 'şehir', 'tel', '<u>x']", True, "critical"),

@@ -84,6 +84,16 @@ def test_kept_columns_are_refreshed_without_scoring(project, capsys):
     assert "'at' is now bigint" in capsys.readouterr().err
 
 
+@pytest.mark.slow
+def test_another_text_setting_scores_again_and_a_column_that_leaves_keep_stays(project):
+    project.configure('id = "id"\nkeep = ["note"]')
+    project.write([(1, GOOD, BAD, "acil")], ("id", "text", "body", "note"))
+    project.night()
+    project.configure('id = "id"\ntext = "body"')
+    assert project.night() == (1, 0, 0, 0)
+    assert project.table("reviews_classified")[["label", "note"]].to_numpy().tolist() == [["olumsuz", "acil"]]
+
+
 def test_a_snapshot_deletes_rows_but_not_most_of_them(project):
     project.configure('id = "id"\nmode = "snapshot"')
     project.write([(1, GOOD), (2, GOOD), (3, BAD), (4, BAD), (5, "")])

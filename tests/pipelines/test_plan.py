@@ -9,7 +9,8 @@ from pyspark.sql import functions as F
 
 from kalbur.config import Task
 from pipelines.plan import count_rows, plan_rows
-from pipelines.rows import normalise, settle
+from pipelines.rows import normalise
+from pipelines.settling import settle
 
 TASK = Task(source="-", id="id", text="text", keep="kept", updated_at="at")
 DAYS = [None, datetime(2026, 1, 1), datetime(2026, 1, 2)]
@@ -37,7 +38,8 @@ def expected(versions, published):
 
 
 def rows_of(spark, rows, task=TASK):
-    return normalise(spark.createDataFrame(rows, "id long, text string, kept long, at timestamp"), task, "salt")
+    source = spark.createDataFrame(rows, "id long, text string, kept long, at timestamp")
+    return normalise(source, task, "salt").withColumn("forgotten", F.lit(False))
 
 
 def no_quarantine(rows):

@@ -6,6 +6,7 @@ from pyspark.sql import functions as F
 
 from kalbur.data.fingerprints import FILE
 from pipelines import model_files, registry, sampling
+from pipelines.fitted import trained_on
 from pipelines.warehouse import Warehouse
 from tests.made_up import reviews
 
@@ -81,10 +82,10 @@ def test_retraining_pruning_and_what_a_model_was_trained_on(project, spark, caps
     assert project.kalbur("models", "rollback") == 2
     assert in_use(project) == used[2]
 
-    assert registry.trained_on(warehouse, "reviews", ["0"]) == []
-    assert registry.trained_on(warehouse, "reviews", ["2"]) == [used[2], refused, used[0]]
+    assert trained_on(warehouse, "reviews", ["0"]) == []
+    assert trained_on(warehouse, "reviews", ["2"]) == [used[2], refused, used[0]]
     (project.warehouse / model_files.FOLDER / used[1] / FILE).unlink()
-    assert registry.trained_on(warehouse, "reviews", ["0"]) == [used[1]]
+    assert trained_on(warehouse, "reviews", ["0"]) == [used[1]]
 
     assert registry.prunable(warehouse, "reviews", keep=2) == [used[0]]
     assert registry.remove(warehouse, [*used, refused]) == [used[0], refused]

@@ -6,6 +6,7 @@ from deltalake import write_deltalake
 from openpyxl import load_workbook
 
 from pipelines import corrections, model_files, registry
+from pipelines.fitted import trained_on
 from pipelines.warehouse import Warehouse
 
 LONG = "9007199254740993123"
@@ -101,4 +102,4 @@ def test_corrections_from_any_engine_survive_a_crash_and_join_the_next_training(
         "olumlu",
         "olumsuz",
     ]
-    assert registry.trained_on(warehouse, "reviews", [big]) == [model.model_id]
+    assert trained_on(warehouse, "reviews", [big]) == [model.model_id]

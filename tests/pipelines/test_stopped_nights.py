@@ -3,6 +3,7 @@
 import json
 
 import pandas as pd
+import pytest
 
 from pipelines.outputs import Outputs
 from tests.made_up import reviews
@@ -69,6 +70,18 @@ def test_a_failed_gate_publishes_nothing_and_fails_again(project, capsys):
     assert project.tables() == before
     assert project.last_run().status == "gate_failed"
     assert project.table("quality_checks").query("not passed").observed.tolist() == ["0.205", "0.205"]
+
+
+@pytest.mark.slow
+def test_corrections_wait_for_a_night_that_passes_its_gate(project):
+    project.write([(1, GOOD)])
+    project.night()
+    assert project.kalbur("sql", "insert into reviews_corrections (id, label) values (1, 'olumsuz')") == 0
+    project.write([(number, "") for number in range(2, 300)])
+    assert (project.kalbur("classify"), project.labels()) == (3, {1: "olumlu"})
+    project.write([(1, GOOD), (2, GOOD)])
+    assert project.night() == (1, 1, 0, 0)
+    assert project.labels() == {1: "olumsuz", 2: "olumlu"}
 
 
 def test_one_failing_task_does_not_stop_another(project, capsys):

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from expectations.gate import judge
+from expectations.judging import judge
 from kalbur.config import Task
 from kalbur.errors import InputError
 from kalbur.models.candidate import Candidate
@@ -23,14 +23,14 @@ def test_terms_are_counted_per_label_and_for_all(spark):
         top_terms(spark, rows, top=2).fillna({"label": "all"}).set_index(["preparation", "label", "term"]).sort_index()
     )
     assert terms.loc["raw", "all"].T.to_dict("list") == {
-        "yok": [1, 3, 4],
-        "su": [1, 2, 4],
-        "su yok": [2, 2, 4],
-        "izmir su": [2, 1, 4],
-        "izmir su yok": [3, 1, 4],
-        "yok su yok": [3, 1, 4],
+        "yok": [1, 3, 2, 4],
+        "su": [1, 2, 2, 4],
+        "su yok": [2, 2, 2, 4],
+        "izmir su": [2, 1, 1, 4],
+        "izmir su yok": [3, 1, 1, 4],
+        "yok su yok": [3, 1, 1, 4],
     }
-    assert terms.loc["raw", "b"].T.to_dict("list") == {"ağaç": [1, 1, 2]}
+    assert terms.loc["raw", "b"].T.to_dict("list") == {"ağaç": [1, 1, 1, 2]}
     assert terms.loc["full"].index.tolist() == [("a", "zil"), ("all", "zil")]
     assert top_terms(spark, rows[rows.text == "..."], top=2).empty
 

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from kalbur.demo import inquiries
-from kalbur.models.classifier import MANIFEST
+from kalbur.models.manifest import MANIFEST
 from tests.slow.cluster import Cluster
 from tests.slow.environments import ROOT, Environment, build_wheel
 
@@ -81,6 +81,10 @@ def test_no_row_is_lost_with_a_worker_or_a_driver(cluster):
     counts = f"{ROWS + NEW:,} read = {NEW + EDITED} classified + {ROWS - EDITED:,} unchanged + 0 duplicate"
     assert counts in night_after_a_killed_one(cluster)
 
+    assert "1 from inquiries_classified" in cluster.kalbur("forget", "forget", str(rows.id.iloc[-1])).finish()
+    rows = rows[:-1]
+    assert "Models pruned: none" in cluster.kalbur("maintain", "maintain").finish()
+
     classified, quarantined, runs = cluster.query(
         "select id, label from kalbur.inquiries_classified",
         "select id, run_id from kalbur.inquiries_quarantine",
@@ -90,7 +94,8 @@ def test_no_row_is_lost_with_a_worker_or_a_driver(cluster):
     assert labels.id.tolist() == rows.id[EMPTY:].tolist()
     assert labels.label.tolist() == rows.department[EMPTY:].tolist()
     assert sorted(int(row[0]) for row in quarantined) == rows.id[:EMPTY].tolist()
-    assert dict(runs) == {"train succeeded": "1", "classify succeeded": "2", "classify failed": "1"}
+    once = dict.fromkeys(["train succeeded", "classify failed", "forget succeeded", "maintain succeeded"], "1")
+    assert dict(runs) == once | {"classify succeeded": "2"}
 
 
 def test_a_server_ends_when_the_tests_are_killed(tmp_path):

@@ -110,6 +110,20 @@ def test_sigkill(before, undisturbed, tmp_path, job, moment):
     assert check_recovery(project, job, undisturbed) == ["failed", "succeeded"]
 
 
+def test_a_training_ends_when_only_spark_submit_is_killed_and_its_scratch_is_swept(before, tmp_path):
+    project, scratch = copy(before, tmp_path), tmp_path / "tmp"
+    scratch.mkdir()
+    project.configure('id = "ID"', 'split = "split"\nmodels = ["lstm"]\nlstm = { epochs = 100000, patience = 100000 }')
+    process = start(project, "train", TMPDIR=str(scratch))
+    assert any("labels; rows:" in (project.folder / "log").read_text() for _ in progress(project, process))
+    family = process.children(recursive=True)
+    process.kill()
+    assert [one for one in psutil.wait_procs(family, timeout=30)[1] if one.status() != psutil.STATUS_ZOMBIE] == []
+    assert list(scratch.glob("kalbur-scratch-*/blockmgr-*"))
+    assert start(project, "sql", ["kalbur", "sql", "select 1"], TMPDIR=str(scratch)).wait() == 0
+    assert not list(scratch.glob("kalbur-scratch-*"))
+
+
 # In a mount namespace of its own, the warehouse is a small disk with only $1 kB left.
 FULL_DISK = """
 mv warehouse kept && mkdir warehouse && mount -t tmpfs -o size=20m none warehouse && cp -a kept/. warehouse || exit 99
@@ -154,5 +168,27 @@ def test_two_runs_at_once_take_turns_and_locale_and_time_zone_change_nothing(bef
     assert [run.wait() for run in runs] == [0, 0]
     assert result(project) == undisturbed[0]
     assert project.table("runs").sort_values("started_at").rows_classified.tolist()[-2:] == [102, 0]
+    turkish["JAVA_TOOL_OPTIONS"] = "-Duser.language=tr -Duser.country=TR"
+    assert start(project, "train", ["kalbur", "train", "--promote", "always"], **turkish).wait() == 0
     assert start(project, "classify", ["kalbur", "classify", "--rescore"], **turkish).wait() == 0
     assert result(project) == undisturbed[0]
+
+
+def test_trainings_upkeep_and_a_night_can_all_run_at_once(before, undisturbed, tmp_path):
+    project = copy(before, tmp_path)
+    runs = [start(project, job, ["kalbur", job]) for job in ("train", "train", "maintain", "classify")]
+    assert [run.wait() for run in runs] == [0] * 4, (project.folder / "log").read_text()
+    assert result(project) == undisturbed[0]
+    assert (len(project.table("models")), project.table("models").in_use.sum()) == (3, 1)
+    assert project.table("runs").status.tolist() == ["succeeded"] * 6
+
+
+def test_too_many_labels_and_too_long_a_text_under_a_cap_on_memory_and_time(before, tmp_path):
+    project, rows = copy(before, tmp_path), reviews(280)
+    project.write([(n, f"ürün {n}", f"label {n}", None) for n in range(200_000)], rows.columns, "labelled")
+    project.write([(n, "çok uzun " * 5_000_000 if n == 1 else "ürün harika", None) for n in range(50)], COMPARED[:3])
+    for job, code in (("train", 3), ("classify", 0)):
+        capped = ["prlimit", f"--data={2**31}", "spark-submit", "--driver-memory", "1g", JOBS / f"{job}.py"]
+        assert start(project, job, capped, OMP_NUM_THREADS="1").wait(300) == code, (project.folder / "log").read_text()
+    assert "distinct labels is 200000" in (project.folder / "log").read_text()
+    assert "text too long" in set(project.table("reviews_quarantine").reason)

@@ -3,6 +3,7 @@
 `python -m tests.stored.test_stored_warehouse FILE` writes one with today's code, from made-up rows.
 """
 
+import os
 import shutil
 import sys
 from datetime import datetime
@@ -76,6 +77,8 @@ def test_maintain_compacts_and_prunes_and_changes_no_row(stored):
     for _ in range(2):
         assert stored.kalbur("train", "--promote", "always") == 0
     (stored.warehouse / "_models" / "reviews-linear-killed.partial").mkdir()
+    old, new = (stored.warehouse / "reviews_classified" / f"{age}-unused.parquet" for age in ("old", "new"))
+    old.touch(), new.touch(), os.utime(old, (0, 0))
     before = {name: stored.table(name) for name in stored.tables() - {"runs", "models"}}
     assert stored.kalbur("maintain", "--keep-models", "0") == 0
     for name, rows in before.items():
@@ -83,6 +86,7 @@ def test_maintain_compacts_and_prunes_and_changes_no_row(stored):
             rows.to_csv(index=False).split("\n")
         )
     assert len(DeltaTable(stored.warehouse / "quality_checks").file_uris()) == 1
+    assert (old.exists(), new.exists()) == (False, True)
     models = stored.table("models").sort_values("trained_at")
     assert models.path.notna().tolist() == [False, False, True]
     assert {folder.name for folder in (stored.warehouse / "_models").iterdir()} == set(models.model_id[2:])

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from jobs.runner import add_config
-from kalbur.errors import InputError
+from kalbur.errors import InputError, cannot_write
 from kalbur.terminal import format_table
 
 
@@ -42,4 +42,4 @@ def _write(file: Path, text: str) -> None:
         with file.open("x", encoding="utf-8") as new:
             new.write(text)
     except OSError as error:
-        raise InputError(f"Cannot write {file}: {error.strerror}. Name another file with --config FILE.") from None
+        raise cannot_write(file, error, "--config") from None

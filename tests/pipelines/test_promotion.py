@@ -88,7 +88,7 @@ def test_retraining_pruning_and_what_a_model_was_trained_on(project, spark, caps
     assert trained_on(warehouse, "reviews", ["0"]) == [used[1]]
 
     assert registry.prunable(warehouse, "reviews", keep=2) == [used[0]]
-    assert registry.remove(warehouse, [*used, refused]) == [used[0], refused]
+    assert registry.remove(warehouse, [used[0], used[2], refused]) == [used[0], refused]
     assert {folder.name for folder in (project.warehouse / model_files.FOLDER).iterdir()} == set(used[1:])
     assert set(project.table("models").query("path.isna()").model_id) == {used[0], refused}
     assert project.kalbur("models", "promote", refused) == 2

@@ -4,7 +4,7 @@ INSTALL = .venv/bin/uv pip install --quiet --python .venv/bin/python --constrain
 READY = .venv/.ready
 WEED ?= $(CURDIR)/.venv/seaweedfs/bin/weed
 
-.PHONY: demo test test-slow test-cluster lint wheel licences audit setup java seaweedfs
+.PHONY: demo test test-slow test-cluster ageing lint wheel licences audit setup java seaweedfs
 
 demo: setup
 	$(ACTIVATE) && kalbur demo .
@@ -17,6 +17,9 @@ test-slow: setup seaweedfs
 
 test-cluster: setup seaweedfs
 	$(ACTIVATE) && WEED="$(WEED)" pytest -m slow tests/slow/test_cluster.py
+
+ageing: setup
+	$(ACTIVATE) && python -m benchmarks.spark.ageing "$(or $(DATA),$(error Name the public sets' folder: make ageing DATA=FOLDER))"
 
 lint: setup
 	$(ACTIVATE) && ruff check && ruff format --check && mypy && lint-imports --no-logo

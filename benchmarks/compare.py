@@ -22,7 +22,6 @@ PATHS = {
     "gpu": ("gpu", "compare", False),
     "linear": ("spark.scoring", "linear", False),
     "spark-transformer": ("spark.scoring", "transformer", True),
-    "ageing": ("spark.growth", "ageing", False),
 }
 
 

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING
 
 import pandas as pd
 from pydantic import ValidationError
@@ -15,11 +16,14 @@ from kalbur.drift.profile import Profile, TrainingProfile, training_profile
 from kalbur.drift.shifts import Shift
 from kalbur.drift.words import MAX_CHARACTERS
 from kalbur.errors import InputError
-from kalbur.models.training import Trained
 from pipelines import model_files
 from pipelines.run import Run
 from pipelines.storage import Location
 from pipelines.terms import top_terms
+from pipelines.threads import side_by_side
+
+if TYPE_CHECKING:  # it brings scikit-learn, which a night does not need
+    from kalbur.models.training import Trained
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +32,7 @@ TERMS_SHOWN = 8
 BUCKETS = 2**40
 
 
-def store_profile(run: Run, model_id: str, trained: Trained, rows: pd.DataFrame) -> None:
+def store_profile(run: Run, model_id: str, trained: "Trained", rows: pd.DataFrame) -> None:
     """Add the profile to the folder of a model that is already stored."""
     _profile_file(run, model_id).write_text(training_profile(model_id, rows, trained.held_back).model_dump_json())
 
@@ -59,10 +63,15 @@ class Watch:
         return self.drift.rising.term.tolist() if self.drift else []
 
     def record(self) -> None:
-        """Write `terms`, `drift` and `rising_terms`, and count tonight among the recent nights."""
+        side_by_side(self._record_terms, self._record_drift)
+
+    def _record_terms(self) -> None:
         if self.task.terms_rows and len(self.sample):
             rows = self.sample.head(self.task.terms_rows).assign(preparation="raw")
             self.run.write("terms", top_terms(self.run.warehouse.spark, rows, self.task.terms_top))
+
+    def _record_drift(self) -> None:
+        """Write `drift` and `rising_terms`, and count tonight among the recent nights."""
         if self.drift is None:
             return
         shifts = pd.DataFrame([asdict(shift) | {"drifted": shift.drifted} for shift in self.drift.shifts])

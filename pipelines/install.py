@@ -35,11 +35,17 @@ S3_JARS = {
     "com.amazonaws:aws-java-sdk-sts:1.12.797": "b933a68c629a30ac02a6dd08263adbc3fc2cf9f416f0eae2ae465af4d0b28bc3",
 }
 
+# The optimising compiler waits for about twenty times the usual number of calls. It still reaches the loops over rows
+# at once, but leaves Spark's planner alone, which took it a third of a small night's CPU time.
+JAVA_OPTIONS = (
+    "-XX:+UseParallelGC -XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000 "
+    "-XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=400000"
+)
 SPARK_DEFAULTS = """\
 spark.pyspark.python {python}
 spark.driver.memory {heap_gb}g
 spark.driver.maxResultSize 0
-spark.driver.extraJavaOptions -XX:+UseParallelGC
+spark.driver.extraJavaOptions {java_options}
 spark.ui.enabled false
 """
 
@@ -66,8 +72,9 @@ def install(s3: bool) -> Path:
     home = Path(pyspark.__file__).parent
     fetch_jars(home / "jars", s3)
     memory_gb = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2**30
+    heap_gb = max(2, min(memory_gb // 4, 16))
     settings = {
-        "spark-defaults.conf": SPARK_DEFAULTS.format(python=sys.executable, heap_gb=max(2, min(memory_gb // 4, 16))),
+        "spark-defaults.conf": SPARK_DEFAULTS.format(python=sys.executable, heap_gb=heap_gb, java_options=JAVA_OPTIONS),
         "log4j2.properties": LOG4J,
         "spark-env.sh": SPARK_ENV.format(locale="en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"),
     }

@@ -31,13 +31,13 @@ class Outcome:
     rows: dict[str, int]  # by table
     unknown: list[str]  # ids that no table held
     models: list[str]  # that were trained on one of the rows
-    left_alone: list[str]  # the tables of tasks that the config no longer has
+    left_alone: list[str]  # other tasks' tables that may hold the rows
 
 
 def forget(
-    warehouse: Warehouse, folder: Path, tasks: Mapping[str, Task], typed: Collection[str], configured: Collection[str]
+    warehouse: Warehouse, folder: Path, tasks: Mapping[str, Task], typed: Collection[str], unrelated: Collection[str]
 ) -> Outcome:
-    """`tasks` share their ids, and `configured` names all the config's tasks.
+    """`tasks` share their ids, and the `unrelated` ones have other sources.
 
     It is safe to repeat after a failure: the rows are barred first, and the tables that hold their text go last.
     """
@@ -59,7 +59,7 @@ def forget(
                 write_daily(run)
                 run.facts["rows_deleted"] = removed.get(f"{name}_classified", 0)
             rows |= {table: rows.get(table, 0) + count for table, count in removed.items() if count}
-    known = {f"{name}_classified" for name in configured}
+    known = {f"{name}_classified" for name in (*tasks, *unrelated)}
     left = [table for table in warehouse.tables() if table.endswith("_classified") and table not in known]
     return Outcome(rows, sorted(ids - {*found.key}), models, left)
 
@@ -92,6 +92,7 @@ def _entries(
     warehouse: Warehouse, folder: Path, tasks: Mapping[str, Task], wanted: DataFrame, ids: set[str], texts: list[str]
 ) -> list[Entry]:
     scopes = sorted({*tasks, *(origin(folder, task) for task in tasks.values())})
+    by_content = sorted(tasks)  # another task's rows may be alike, and were not compared
     entries = [entry_of(warehouse, scopes, "text_key", map(text_key, texts))]
     for name, task in ((name, task) for name, task in tasks.items() if not task.when):
         if task.id:
@@ -99,10 +100,10 @@ def _entries(
         for table in filter(warehouse.has, [f"{name}_quarantine", *[f"{name}_classified"] * (not task.id)]):
             rows = warehouse.read(table).where("id is null") if task.id else warehouse.read(table)
             _refuse_others(alike := _alike(rows, "row_hash", wanted))
-            entries.append(entry_of(warehouse, scopes, "row_hash", alike.hash))
+            entries.append(entry_of(warehouse, by_content, "row_hash", alike.hash))
             if "text_hash" in rows.columns:  # so that a changed kept value does not bring the text back
                 own = _alike(rows, "text_hash", wanted).query("others == 0").hash.tolist()
-                entries.append(Entry(scopes, "source_text", salt_of(warehouse, name, may_create=False), own))
+                entries.append(Entry(by_content, "source_text", salt_of(warehouse, name, may_create=False), own))
     return entries
 
 

@@ -24,7 +24,9 @@ def run(arguments: Namespace) -> int:
     tasks = _sharing_ids(config, arguments.task)
     from pipelines.forget import forget
 
-    done = forget(open_warehouse(config), config.folder, tasks, arguments.ids, config.tasks)
+    sources = {task.source for task in tasks.values()}
+    unrelated = [name for name, task in config.tasks.items() if task.source not in sources]
+    done = forget(open_warehouse(config), config.folder, tasks, arguments.ids, unrelated)
     print(summary(done, has_id=any(task.id for task in tasks.values())))
     return 0
 
@@ -51,7 +53,9 @@ def summary(done: "Outcome", has_id: bool) -> str:
         kept_out = "; it is kept out from now on all the same" if has_id else ""
         lines.append(f"No table held {', '.join(map(repr, done.unknown))}{kept_out}.")
     if done.left_alone:
-        lines.append(f"Not searched, since the config has no task for them: {', '.join(done.left_alone)}")
+        lines.append(
+            f"Not searched, since their tasks have other ids or are not in the config: {', '.join(done.left_alone)}"
+        )
     if done.models:
         lines.append(f"Trained on these rows: {', '.join(done.models)}")
         lines.append("To be rid of them: `kalbur train --promote always`, then `kalbur maintain --keep-models 0`.")

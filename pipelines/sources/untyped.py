@@ -3,7 +3,6 @@
 Left to Spark, '4.5' > 4 and '4,5' > 4 are false, and '31.12.2020' > '2026-01-01' is true, all in silence.
 """
 
-import re
 from functools import reduce
 from operator import or_
 
@@ -12,21 +11,11 @@ from pyspark.sql import functions as F
 
 from kalbur.errors import InputError
 from pipelines.names import named, quoted
-from pipelines.sources.columns import SQL_QUOTED
 from pipelines.sources.timestamps import MONTH_FIRST, NUMBER, parse_timestamp
-
-ISO_MOMENT = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:[\d:.Z+-]+)?"
-LITERAL = rf"""(?:-?\d{{1,15}}(?![\w.])|['"]{ISO_MOMENT}['"])"""
-BEFORE_COMPARED = rf"[<>=]|\bbetween|\band|(?:^|\(|\bor|\bnot)(?=\s*{LITERAL}\s*[<>=!])"
-COMPARED = re.compile(rf"(?i)(?P<before>{BEFORE_COMPARED})\s*(?P<literal>{LITERAL})|{SQL_QUOTED}")
-
-# How Spark's plan shows the use of a column, once @0, @1 and so on stand for the columns.
-OPERAND = r"(@\d+|(?:trim|coalesce)\([^()]*\))"
-AS_NUMBER = rf"\bcast\({OPERAND} as (?:double|float|decimal|\w*int)"
-AS_DATE = rf"\bcast\({OPERAND} as (?:date|timestamp)"
-AS_ISO_TEXT = rf"{OPERAND}(?: [<>=]+ | IN \(| INSET | LIKE |, )\d{{4}}-\d\d"
+from pipelines.sources.uses import ISO_MOMENT, Uses, find_uses
 
 DECIMAL_COMMA = r"^\s*[+-]?(\d+|\d{1,3}(\.\d{3})+),\d+\s*$"
+NOT_FINITE = r"(?i)^\s*[+-]?(nan|inf|infinity)\s*$"  # to Spark, each is a number
 NO_NUMBER = (
     "`where` reads column '{name}' as numbers, but a value is not a number, or is one such as 1.250 that may be a "
     "thousand times larger. Export plain numbers, compare with 'text', or convert it: try_cast({sql} as double)."
@@ -35,47 +24,42 @@ NO_DATE = (
     "`where` reads column '{name}' as dates, but a value is not a date, or has the month first. "
     "Export dates as 2026-12-31 or 31.12.2026, or give their form: to_date({sql}, 'M/d/yyyy')."
 )
+HIDDEN_DATE = (
+    "`where` passes column '{name}' through a function, and its dates are not written as 2026-12-31. "
+    "Export them so, or convert them first: timestamp({sql}), or to_date({sql}, 'dd.MM.yyyy')."
+)
+PAIRED = (
+    "`where` compares column '{name}' with another, and in this file both are text. "
+    "Say what they hold, on each side: timestamp({sql}) or double({sql})."
+)
 
 
 def where_on_text(frame: DataFrame, where: str) -> DataFrame:
     """The rows that pass `where`, with their values as they were written."""
-    condition = COMPARED.sub(_with_type, where)
-    numbers, dates, iso_texts = _columns_used(frame, condition, AS_NUMBER, AS_DATE, AS_ISO_TEXT)
-    dates, iso_texts = ([name for name in names if not _is_all_iso(frame, name)] for names in (dates, iso_texts))
-    _refuse_unclear(frame, numbers, dates)
-    respelled = {name: _plain_number(name) for name in numbers} | {n: _iso_date(frame, n) for n in dates + iso_texts}
+    uses = find_uses(frame, where)
+    not_iso = [name for name in dict.fromkeys(uses.dates + uses.iso_texts) if not _is_all_iso(frame, name)]
+    _refuse_unclear(frame, uses, not_iso)
+    respelled = {name: _plain_number(name) for name in uses.numbers} | {n: _iso_date(frame, n) for n in not_iso}
     kept = frame.withColumns({f"{name} as written": named(name) for name in respelled})
-    passing = kept.withColumns(respelled).where(condition)
+    passing = kept.withColumns(respelled).where(uses.condition)
     return passing.select(*(named(f"{n} as written" if n in respelled else n).alias(n) for n in frame.columns))
-
-
-def _with_type(found: re.Match[str]) -> str:
-    """Spark casts text to the type of what it is compared with, so 4 becomes a double and a date a timestamp."""
-    if not (literal := found["literal"]):
-        return found[0]
-    return f"{found['before']} {literal}D" if literal[-1].isdigit() else f"{found['before']} timestamp {literal}"
-
-
-def _columns_used(frame: DataFrame, condition: str, *uses: str) -> list[list[str]]:
-    """For each use, the columns that the condition puts to it."""
-    alone = frame.sparkSession.createDataFrame([], frame.schema).where(condition)
-    plan = alone._jdf.queryExecution().optimizedPlan().toString().replace("@", "")
-    for place, name in sorted(enumerate(frame.columns), key=lambda column: -len(column[1])):
-        plan = re.sub(rf"{re.escape(name)}#\d+", f"@{place}", plan)
-    places = (re.findall(r"@(\d+)", " ".join(re.findall(use, plan))) for use in uses)
-    return [[frame.columns[int(place)] for place in dict.fromkeys(found)] for found in places]
 
 
 def _is_all_iso(frame: DataFrame, name: str) -> bool:
     """Then Spark reads the column rightly by itself, and several times as fast."""
-    moment = F.when(named(name).rlike(f"^{ISO_MOMENT}$"), named(name).cast("timestamp"))
-    return frame.where(_is_unreadable(name, moment)).isEmpty()
+    return frame.where(_is_unreadable(name, _iso_moment(name))).isEmpty()
 
 
-def _refuse_unclear(frame: DataFrame, numbers: list[str], dates: list[str]) -> None:
+def _iso_moment(name: str) -> Column:
+    return F.when(named(name).rlike(f"^{ISO_MOMENT}$"), named(name).cast("timestamp"))
+
+
+def _refuse_unclear(frame: DataFrame, uses: Uses, not_iso: list[str]) -> None:
     """Spark would take an unreadable value for null, and leave its row out."""
-    faults = {(NO_NUMBER, name): _any_unclear_number(name) for name in numbers}
-    faults |= {(NO_DATE, name): _any_unclear_date(frame, name) for name in dates}
+    faults = {(NO_NUMBER, name): _any_unclear_number(name) for name in uses.numbers}
+    faults |= {(NO_DATE, name): _any_unclear_date(frame, name, name in uses.dates) for name in not_iso}
+    faults |= {(HIDDEN_DATE, name): _any_other_date(frame, name) for name in uses.near_dates}
+    faults |= {(PAIRED, name): F.bool_or(_is_unreadable(name, _iso_moment(name))) for name in uses.paired}
     verdicts = frame.agg(*faults.values()).collect()[0] if faults else ()
     for (message, name), is_unclear in zip(faults, verdicts, strict=True):
         if is_unclear:
@@ -84,7 +68,7 @@ def _refuse_unclear(frame: DataFrame, numbers: list[str], dates: list[str]) -> N
 
 def _plain_number(name: str) -> Column:
     text = named(name)
-    return F.when(text.rlike(DECIMAL_COMMA), F.translate(text, ",.", ".")).otherwise(text)
+    return F.when(text.rlike(DECIMAL_COMMA), F.translate(text, ",.", ".")).when(~text.rlike(NOT_FINITE), text)
 
 
 def _iso_date(frame: DataFrame, name: str) -> Column:
@@ -103,8 +87,17 @@ def _any_unclear_number(name: str) -> Column:
     return reduce(or_, faults)
 
 
-def _any_unclear_date(frame: DataFrame, name: str) -> Column:
-    return F.bool_or(_is_unreadable(name, _iso_date(frame, name).cast("timestamp")) | named(name).rlike(MONTH_FIRST))
+def _any_unclear_date(frame: DataFrame, name: str, only_dates: bool) -> Column:
+    unclear = named(name).rlike(MONTH_FIRST)
+    return F.bool_or(
+        unclear | _is_unreadable(name, _iso_date(frame, name).cast("timestamp")) if only_dates else unclear
+    )
+
+
+def _any_other_date(frame: DataFrame, name: str) -> Column:
+    text = F.trim(named(name))
+    spelled = ~text.rlike(NUMBER) & ~text.rlike(r"^\d{4}-\d\d-\d\d") & parse_timestamp(frame, name).isNotNull()
+    return F.bool_or(spelled | text.rlike(MONTH_FIRST))
 
 
 def _is_unreadable(name: str, value: Column) -> Column:

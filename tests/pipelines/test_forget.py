@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from pipelines import erasing
+from pipelines.names import id_text
 from tests.made_up import reviews
 
 ID, NAME = 987654321987, "zübeyir"
@@ -47,6 +48,11 @@ def test_a_forgotten_row_leaves_no_trace_and_does_not_come_back(project, capsys)
     assert project.labels() == {number: "olumlu" for number, _ in others}
     assert project.table("reviews_daily").rows.sum() == 5
     assert "ürün güzel" in set(project.table("terms").term)
+
+
+def test_a_whole_number_is_one_id_whatever_its_type(spark):
+    ids = spark.sql("select 1042 a, 1042D b, cast(1042 as decimal(38, 10)) c, '1042' d, 10.50 e")
+    assert list(ids.select(*(id_text(ids, name) for name in ids.columns)).first()) == [*["1042"] * 4, "10.50"]
 
 
 @pytest.mark.slow
@@ -109,4 +115,4 @@ def test_neither_a_labelled_table_without_ids_nor_a_new_task_name_brings_it_back
     assert project.labels("renamed") == {1: "olumlu"}
     assert NAME not in every_stored_value(project.warehouse)
     assert project.kalbur("forget", "1") == 0
-    assert "the config has no task for them: reviews_classified" in capsys.readouterr().out
+    assert "are not in the config: reviews_classified" in capsys.readouterr().out

@@ -15,6 +15,7 @@ from kalbur.data.words import text_key
 from pipelines.names import id_text
 from pipelines.reports import FOLDER as REPORTS
 from pipelines.schemas import SHARED
+from pipelines.session import setting
 from pipelines.staging import Staging
 from pipelines.warehouse import Warehouse
 
@@ -93,15 +94,6 @@ def _delete(warehouse: Warehouse, table: str, gone: DataFrame, matches: Column) 
         count = warehouse.read(table).alias("old").join(F.broadcast(gone).alias("new"), matches, "left_semi").count()
         if count:
             warehouse.delta(table).alias("old").merge(gone.alias("new"), matches).whenMatchedDelete().execute()
-        _erase_history(warehouse, table)  # even so: an earlier version may have held the row
+        with setting(warehouse.spark, RETENTION_CHECK, "false"):
+            warehouse.delta(table).vacuum(0.0)  # even with no match: an earlier version may have held the row
     return count
-
-
-def _erase_history(warehouse: Warehouse, table: str) -> None:
-    """Delete every data file that the table's present version does not use."""
-    before = warehouse.spark.conf.get(RETENTION_CHECK, "true")
-    warehouse.spark.conf.set(RETENTION_CHECK, "false")
-    try:
-        warehouse.delta(table).vacuum(0.0)
-    finally:
-        warehouse.spark.conf.set(RETENTION_CHECK, str(before))

@@ -19,7 +19,7 @@ from pipelines.outputs import Outputs
 from pipelines.plan import OUTCOMES, Counts
 from pipelines.progress import reporting
 from pipelines.run import Run
-from pipelines.session import is_local
+from pipelines.session import is_local, setting
 from pipelines.staging import Staged, Staging
 from pipelines.threads import side_by_side
 from udfs.scoring import scoring_udf
@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 COMMIT_ROWS, NEURAL_COMMIT_ROWS = 5_000_000, 1_000_000
 MAX_PARTS = 20  # each part reads the whole plan, and the published ids
 ROWS_PER_TASK, FEWEST_ROWS_PER_TASK, MAX_TASKS_PER_CORE = 2_500, 100, 100
+BATCH_ROWS, BATCH_BYTES = "spark.sql.execution.arrow.maxRecordsPerBatch", 2**24  # Spark counts only the rows
 
 
 @dataclass
@@ -117,7 +118,8 @@ class Night:
         union = union.withColumns(
             stamp | dict.fromkeys(("classified_at", "first_classified_at", "quarantined_at"), started)
         )
-        with reporting(self.run.task, progress, total):
+        batch = min(int(str(spark.conf.get(BATCH_ROWS))), math.ceil(BATCH_BYTES / (self.counts.mean_bytes or 1)))
+        with reporting(self.run.task, progress, total), setting(spark, BATCH_ROWS, batch):
             staged = staging.stage(union, str(min(part, 1)))
         if staged.count("score") != total or (part == 0 and staged.count("reject") != self.counts.to_reject):
             raise KalburError("The source changed while it was being scored. Run again.")

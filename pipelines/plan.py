@@ -1,6 +1,6 @@
 """Compares settled rows with what is published, and decides what tonight does to each."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -59,6 +59,7 @@ def plan_rows(
         *("id", "row_key", "reason", "copy", "first"),
         *(F.when(change.isNotNull(), F.col(name)).alias(name) for name in ("kept", "text_hash", "row_hash")),
         F.when(change.isNotNull(), as_utf8(F.col("text"))).alias("text"),
+        F.when(change == "score", F.octet_length("text")).alias("text_bytes"),
         F.when(failing, latest).otherwise(stored_date).alias("source_updated_at"),
         outcome.alias("outcome"),
         change.alias("change"),
@@ -85,6 +86,7 @@ class Counts:
     to_refresh: int
     to_reject: int
     to_replace: int  # published rows that tonight scores again, refreshes or rejects
+    mean_bytes: float | None  # of the texts to score
 
 
 def count_rows(plan: DataFrame) -> Counts:
@@ -100,4 +102,5 @@ def count_rows(plan: DataFrame) -> Counts:
         "to_reject": F.col("change") == "reject",
         "to_replace": F.col("change").isNotNull() & F.col("published"),
     }
-    return Counts(*plan.agg(*(F.count_if(conditions[field.name]) for field in fields(Counts))).collect()[0])
+    counted = [F.count_if(condition).alias(name) for name, condition in conditions.items()]
+    return Counts(**plan.agg(*counted, F.avg("text_bytes").alias("mean_bytes")).collect()[0].asDict())

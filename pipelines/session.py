@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from pyspark import SparkConf, SparkContext
@@ -61,6 +63,17 @@ def start_spark() -> SparkSession:
     conf.setAll([*FIXED.items(), ("spark.sql.extensions", ",".join(sorted(extensions)))])
     _check_jars()
     return SparkSession.builder.appName("kalbur").config(conf=conf).getOrCreate()
+
+
+@contextmanager
+def setting(spark: SparkSession, key: str, value: object) -> Iterator[None]:
+    """One of the session's settings, changed for a while."""
+    before = spark.conf.get(key)
+    spark.conf.set(key, str(value))
+    try:
+        yield
+    finally:
+        spark.conf.set(key, str(before))
 
 
 def is_local(master: str) -> bool:

@@ -63,7 +63,7 @@ def test_the_gate_counts_copies_of_new_rows_but_not_older_versions_or_copies_of_
     source = rows_of(spark, [new, new, new, (1, "b", None, DAYS[1]), (1, "b", None, DAYS[1]), old, old])
     plan = plan_rows(settle(source, True), rows_of(spark, [old]), no_quarantine(source), rescore=False, dated=True)
     counts = count_rows(plan)
-    assert (counts.fresh, counts.copies, counts.duplicate) == (3, 2, 5)
+    assert (counts.fresh, counts.copies, counts.duplicate, counts.mean_bytes) == (3, 2, 5, 1)
 
 
 def test_reasons(spark):

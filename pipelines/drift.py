@@ -1,7 +1,9 @@
 """Watches a night for drift, and keeps the profiles that later nights are compared with."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -20,7 +22,6 @@ from pipelines import model_files
 from pipelines.run import Run
 from pipelines.storage import Location
 from pipelines.terms import top_terms
-from pipelines.threads import side_by_side
 
 if TYPE_CHECKING:  # it brings scikit-learn, which a night does not need
     from kalbur.models.training import Trained
@@ -39,7 +40,7 @@ def store_profile(run: Run, model_id: str, trained: "Trained", rows: pd.DataFram
 
 @dataclass(frozen=True)
 class Watch:
-    """What a night's sample showed. Nothing is written before `record`."""
+    """What a night's sample showed. Nothing is written before its `records` run."""
 
     run: Run
     task: Task
@@ -62,25 +63,25 @@ class Watch:
     def rising(self) -> list[str]:
         return self.drift.rising.term.tolist() if self.drift else []
 
-    def record(self) -> None:
-        side_by_side(self._record_terms, self._record_drift)
+    def terms(self) -> pd.DataFrame | None:
+        if not self.task.terms_rows or self.sample.empty:
+            return None
+        rows = self.sample.head(self.task.terms_rows).assign(preparation="raw")
+        return top_terms(self.run.warehouse.spark, rows, self.task.terms_top)
 
-    def _record_terms(self) -> None:
-        if self.task.terms_rows and len(self.sample):
-            rows = self.sample.head(self.task.terms_rows).assign(preparation="raw")
-            self.run.write("terms", top_terms(self.run.warehouse.spark, rows, self.task.terms_top))
-
-    def _record_drift(self) -> None:
-        """Write `drift` and `rising_terms`, and count tonight among the recent nights."""
+    def records(self, terms: pd.DataFrame | None) -> list[Callable[[], None]]:
+        """The steps that write `terms`, `drift` and `rising_terms`, and count tonight among the recent nights."""
+        steps: list[Callable[[], None]] = [] if terms is None else [partial(self.run.write, "terms", terms)]
         if self.drift is None:
-            return
+            return steps
         shifts = pd.DataFrame([asdict(shift) | {"drifted": shift.drifted} for shift in self.drift.shifts])
-        self.run.write("drift", shifts.assign(model_id=self.drift.profile.model_id))
+        steps.append(partial(self.run.write, "drift", shifts.assign(model_id=self.drift.profile.model_id)))
         if self.rising:
-            self.run.write("rising_terms", self.drift.rising)
-        if not self.nights:
-            return
-        (_nights_folder(self.run) / f"{self.run.id}.json").write_text(self.drift.profile.model_dump_json())
+            steps.append(partial(self.run.write, "rising_terms", self.drift.rising))
+        return [*steps, partial(self._remember, self.drift.profile)] if self.nights else steps
+
+    def _remember(self, profile: Profile) -> None:
+        (_nights_folder(self.run) / f"{self.run.id}.json").write_text(profile.model_dump_json())
         for file in _night_files(self.run)[self.nights :]:
             file.delete()
 

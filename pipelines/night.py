@@ -21,7 +21,7 @@ from pipelines.progress import reporting
 from pipelines.run import Run
 from pipelines.session import is_local, setting
 from pipelines.staging import Staged, Staging
-from pipelines.threads import side_by_side
+from pipelines.threads import in_background, side_by_side
 from udfs.scoring import scoring_udf
 
 log = logging.getLogger(__name__)
@@ -60,11 +60,15 @@ class Night:
             log.info(f"{self.run.task}: skipping {counts.outdated:,} older than the published version")
 
     def publish(self, staging: Staging) -> None:
-        """The first part holds every change to a published row. Any further ones only add new ids."""
-        run, outputs, parts = self.run, self.outputs, len(self._part_sizes)
         first = self._stage(staging, 0)
         seen = self._watch(first)
-        run.write_checks()
+        with in_background(seen.terms, self.run.write_checks) as (terms, _):
+            self._commit(staging, first)
+        side_by_side(*seen.records(terms.result()), partial(write_daily, self.run))
+
+    def _commit(self, staging: Staging, first: Staged) -> None:
+        """The first part holds every change to a published row. Any further ones only add new ids."""
+        run, outputs, parts = self.run, self.outputs, len(self._part_sizes)
         staging.begin_publishing()
         outputs.prepare()
         outputs.publish(first, replaces=self.rescore or self.counts.to_replace > 0)
@@ -77,7 +81,6 @@ class Night:
         outputs.release(first)
         run.facts |= {f"rows_{name}": getattr(self.counts, name) for name in OUTCOMES}
         run.facts |= {"rows_deleted": first.count("delete"), "device": ", ".join(sorted(devices)) or None}
-        side_by_side(seen.record, partial(write_daily, run))
 
     def _watch(self, staged: Staged) -> drift.Watch:
         scored = staged.of("score")

@@ -32,6 +32,7 @@ DEFAULTS = {
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
     "spark.databricks.delta.snapshotPartitions": "2",
     "spark.sql.inMemoryColumnarStorage.compressed": "false",  # distinct texts and hashes do not shrink
+    "spark.buffer.size": "1048576",  # Parquet copies a page anew for each buffer of it, and long texts make huge pages
     "spark.sql.codegen.cache.maxEntries": "2000",
     "spark.sql.sources.parallelPartitionDiscovery.parallelism": "64",  # VACUUM's tasks for each table: 10,000
     "spark.executor.defaultJavaOptions": "-Duser.language=en -Duser.country=US",

@@ -2,6 +2,7 @@
 
 import pickle
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,7 +15,7 @@ from benchmarks.spark.submit import Usage, submit
 from benchmarks.spark.tables import distinct_texts, write_rows
 
 BARE_JOBS = "benchmarks/spark/bare_jobs.py"
-NEW_ROWS = 1_000
+NEW_ROWS, SMALL_NIGHTS = 1_000, 3
 CONFIG = """\
 warehouse = "warehouse"
 [tasks.reviews]
@@ -48,6 +49,17 @@ def result(path: str, described: str, contestant: str, rows: int, usage: Usage) 
     return Result(path, described, contestant, rows, usage.seconds, str(usage))
 
 
+def small_nights(folder: Path, table: Path, texts: Iterator[str], rows: int) -> dict[str, Usage]:
+    """Each contestant's median night. They take turns, on the same new rows."""
+    nights: dict[str, list[Usage]] = {"kalbur": [], "bare MERGE": []}
+    for number in range(SMALL_NIGHTS):
+        write_rows(new := folder / f"new-{number}", texts, rows + number * NEW_ROWS, NEW_ROWS)
+        shutil.copytree(new, folder / "source", dirs_exist_ok=True)
+        nights["kalbur"].append(night(folder, NEW_ROWS))
+        nights["bare MERGE"].append(submit(BARE_JOBS, "merge", new, table))
+    return {name: sorted(usages)[SMALL_NIGHTS // 2] for name, usages in nights.items()}
+
+
 def compare(data: Path, rows: int = 2_000_000) -> pd.DataFrame:
     movies = SETS["movies"].rows(data)
     with TemporaryDirectory() as scratch:
@@ -63,9 +75,7 @@ def compare(data: Path, rows: int = 2_000_000) -> pd.DataFrame:
             "scikit-learn, to Parquet": submit(BARE_JOBS, "score", folder / "peer", folder / "source", folder / "out"),
         }
         table = shutil.copytree(folder / "warehouse" / "reviews_classified", folder / "table")
-        write_rows(folder / "new", texts, rows, NEW_ROWS)
-        shutil.copytree(folder / "new", folder / "source", dirs_exist_ok=True)
-        second = {"kalbur": night(folder, NEW_ROWS), "bare MERGE": submit(BARE_JOBS, "merge", folder / "new", table)}
+        second = small_nights(folder, table, texts, rows)
     return pd.DataFrame(
         [result("whole job", "spliced texts", name, rows, usage) for name, usage in first.items()]
         + [result("small night", f"{rows:,} classified", name, NEW_ROWS, usage) for name, usage in second.items()]

@@ -11,6 +11,7 @@ from kalbur.models.training import train_model
 from pipelines.drift import store_profile, watch
 from pipelines.run import Run
 from pipelines.terms import top_terms
+from pipelines.threads import side_by_side
 from pipelines.warehouse import Warehouse
 from tests.made_up import reviews
 from tests.project import Project
@@ -47,7 +48,7 @@ def test_a_watch_writes_nothing_until_it_is_recorded(spark, tmp_path):
 
     usual = night(reviews(300, seed=1).text.tolist())
     assert (usual.warnings, usual.checks, project.tables()) == ([], [], set())
-    usual.record()
+    side_by_side(*usual.records(usual.terms()))
     strange = ["mahallede su kesintisi"] * 200
     gated = night(strange, gate=True)
     assert "drift of unknown_words from recent nights" in judge(gated.checks).query("not passed").check.tolist()
@@ -55,7 +56,7 @@ def test_a_watch_writes_nothing_until_it_is_recorded(spark, tmp_path):
     warned = night(strange)
     assert "drift from training: unknown words went from 0.0% to 100.0%" in warned.warnings
     assert not warned.checks
-    warned.record()
+    side_by_side(*warned.records(warned.terms()))
     assert project.table("drift").query("drifted").run_id.unique().tolist() == [warned.run.id]
     assert "su kesintisi" in project.table("rising_terms").term.tolist()
     assert len(list(project.warehouse.glob("_drift/reviews/*"))) == 1

@@ -19,9 +19,8 @@ def plan_rows(
     """
     key = F.col("id").cast("string").alias("key")
     stored_date = F.col("source_updated_at")
-    old = classified.select(
-        key, F.col("text_hash").alias("old_text"), F.col("row_hash").alias("old_row"), stored_date.alias("old_date")
-    )
+    old_text = F.coalesce("text_hash", F.lit("")).alias("old_text")  # a row that someone else inserted has none
+    old = classified.select(key, old_text, F.col("row_hash").alias("old_row"), stored_date.alias("old_date"))
     by_id = quarantine.where(F.col("id").isNotNull()).groupBy(key)
     rejected_ids = by_id.agg(F.max(stored_date).alias("rejected_date"), F.count("*").alias("id_rejected"))
     rejected_rows = quarantine.select(F.col("row_key").alias("rejected_before"))

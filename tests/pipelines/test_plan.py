@@ -66,6 +66,13 @@ def test_the_gate_counts_copies_of_new_rows_but_not_older_versions_or_copies_of_
     assert (counts.fresh, counts.copies, counts.duplicate, counts.mean_bytes) == (3, 2, 5, 1)
 
 
+def test_a_row_that_someone_else_inserted_is_replaced(spark):
+    source = rows_of(spark, [(1, "a", None, None)])
+    inserted = source.withColumn("text_hash", F.lit(None).cast("string"))
+    plan = plan_rows(settle(source, True), inserted, no_quarantine(source), rescore=False, dated=True)
+    assert [(row.change, row.published) for row in plan.collect()] == [("score", True)]
+
+
 def test_reasons(spark):
     rows = [
         ("1", "x" * 1_000_001, None),

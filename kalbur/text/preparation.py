@@ -124,7 +124,7 @@ class Preparation:
         """Read what `save` wrote."""
         try:
             state = json.loads((folder / _FILE).read_text(encoding="utf-8"))
-            preparation = cls(state["name"], state["counts"], state["stop_words"], state.get("beginnings", ()))
+            preparation = cls(state["name"], state["counts"], state["stop_words"], state["beginnings"])
             saved_with = state["dictionary"]
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"Cannot read {folder / _FILE} ({error}). Restore it, or train again.") from error

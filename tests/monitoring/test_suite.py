@@ -4,7 +4,7 @@ import pytest
 from pyspark.sql.functions import lit
 
 from expectations import gate
-from expectations.judging import judge
+from expectations.judging import judge, new_context
 from expectations.suite_file import read_suite
 from kalbur.config import Task
 from kalbur.errors import InputError
@@ -41,7 +41,7 @@ def test_a_suite_is_read_however_it_was_saved(tmp_path, encoding):
 def test_a_suite_that_the_library_wrote_is_read(tmp_path):
     import great_expectations as gx
 
-    gate.new_context()
+    new_context()
     suite = gx.ExpectationSuite("mine", [gx.expectations.ExpectColumnValuesToBeUnique(column="id", severity="info")])
     (tmp_path / "s").write_text(json.dumps(suite.to_json_dict()))
     assert [(one.column, one.severity.value) for one in read_suite(tmp_path / "s").expectations] == [("id", "info")]

@@ -154,7 +154,7 @@ def test_a_saved_preparation_behaves_the_same(name, tmp_path):
 
 
 def test_another_dictionary_is_reported(tmp_path):
-    state = {"name": "full", "counts": {}, "stop_words": [], "dictionary": "simplemma 0.1"}
+    state = {"name": "full", "counts": {}, "stop_words": [], "beginnings": [], "dictionary": "simplemma 0.1"}
     (tmp_path / "preparation.json").write_text(json.dumps(state))
     with pytest.warns(UserWarning, match=r"simplemma 0\.1"):
         Preparation.load(tmp_path)

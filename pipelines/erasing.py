@@ -75,9 +75,13 @@ def _erase_reports(warehouse: Warehouse, task: str, texts: Iterable[str], in_tra
     """A night's report can be built again. A training's cannot, so it goes only if it may show one of the rows."""
     folder, starts = warehouse.root / REPORTS / task, {" ".join(_words(text)[:WORDS_QUOTED]) for text in texts} - {""}
     for name in folder.children():
-        page = " ".join(_words(Markup((folder / name).read_text().replace("<", " <")).striptags()))
-        if in_training or not name.startswith("train-") or any(f" {start} " in page for start in starts):
+        if in_training or not name.startswith("train-") or _quotes((folder / name).read_text(), starts):
             (folder / name).delete()
+
+
+def _quotes(html: str, starts: set[str]) -> bool:
+    page = " ".join(_words(Markup(html.replace("<", " <")).striptags()))
+    return any(f" {start} " in page for start in starts)
 
 
 def _is_labelled_row(task: str, table: str) -> Column:

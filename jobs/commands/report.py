@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jobs.runner import add_config, for_each, open_warehouse, read_config
-from kalbur.errors import InputError, cannot_write
+from kalbur.errors import InputError
+from kalbur.user_files import write_text
 
 if TYPE_CHECKING:
     from kalbur.config import Task
@@ -32,17 +33,9 @@ def run(arguments: Namespace) -> int:
     def work(name: str, task: "Task") -> str:
         report = find_report(warehouse, name, arguments.run, arguments.training)
         if out:
-            _save(out, report.html)
+            write_text(out, report.html, "--out")
         elif not report.stored:
             report.file.write_text(report.html)
         return f"{name}: {out or report.file.uri}"
 
     return for_each(tasks, work)
-
-
-def _save(file: Path, html: str) -> None:
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(html, encoding="utf-8")
-    except OSError as error:
-        raise cannot_write(file, error, "--out") from error

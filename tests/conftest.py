@@ -30,9 +30,8 @@ def backbone(tmp_path_factory):
     return tiny_backbone(tmp_path_factory.mktemp("backbone"))
 
 
-@pytest.fixture(scope="session")
-def train_small(backbone):
-    """Trains a named model with settings that suit a few made-up rows."""
+def small_trainer(backbone):
+    """A function that trains a named model with settings that suit a few made-up rows."""
 
     def train(name, rows, options=DEFAULTS):
         if members := MODELS[name].members:
@@ -43,6 +42,11 @@ def train_small(backbone):
         )
 
     return train
+
+
+@pytest.fixture(scope="session")
+def train_small(backbone):
+    return small_trainer(backbone)
 
 
 @pytest.fixture(scope="session", params=list(MODELS))

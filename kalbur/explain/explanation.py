@@ -12,7 +12,6 @@ from kalbur.explain.exact import LINEAR_MODELS, exact
 from kalbur.explain.removal import occlusion, shapley
 from kalbur.models.classifier import Classifier
 from kalbur.models.texts import Texts, as_list
-from kalbur.text import clean
 
 # From a model, cleaned texts and a class for each, to the weights of each text's words.
 Method = Callable[[Classifier, list[str], np.ndarray], list[np.ndarray]]
@@ -37,8 +36,8 @@ class Explanation:
 
 def explain(classifier: Classifier, texts: Texts, method: str | None = None) -> list[Explanation]:
     """For each raw text, its label and how much each of its words speaks for that label."""
-    method, cleaned = _choose(classifier.name, method), clean(as_list(texts))
-    scores = classifier.scores(cleaned)
+    method = _choose(classifier.name, method)
+    cleaned, scores = classifier.clean_and_score(as_list(texts))
     weights = METHODS[method](classifier, cleaned, scores.logits.argmax(axis=1)) if cleaned else []
     return [
         Explanation(text, row.label, row.confidence, row.needs_review, method, _words(text, own))

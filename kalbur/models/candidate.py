@@ -7,6 +7,7 @@ from typing import Any, Self
 from kalbur.errors import InputError
 from kalbur.models.kinds import MODELS, ModelKind
 from kalbur.models.settings import Settings
+from kalbur.text import BUILT_IN, Masking
 
 
 @dataclass(frozen=True)
@@ -42,3 +43,4 @@ class Options:
     stop_words: Collection[str] | None = None
     balanced: bool = False  # each label weighs the same in the loss, however few rows it has
     target_precision: float | None = None
+    masking: Masking = BUILT_IN  # that the rows were cleaned with

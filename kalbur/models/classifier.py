@@ -1,20 +1,21 @@
 """A trained model with all that it needs: text preparation, label names, calibration and review threshold."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
+from kalbur import format_1
 from kalbur.errors import InputError
 from kalbur.models.estimator import Predictor, Scores
 from kalbur.models.kinds import MODELS
 from kalbur.models.manifest import verify_own, write_manifest
 from kalbur.models.texts import Texts, as_list
-from kalbur.text import Preparation, clean
+from kalbur.text import BUILT_IN, Masking, Preparation, clean
 
 if TYPE_CHECKING:
     from kalbur.explain import Explanation
@@ -30,6 +31,8 @@ class Classifier:
     estimator: Predictor
     temperature: float = 1.0
     threshold: float = 0.0  # a lower confidence needs review
+    trained_masking: Masking | None = BUILT_IN  # of the text that it learned from; None is format 1's
+    masking: Masking = BUILT_IN  # of the text that it returns. A task's newer settings go here
     word_logits: dict[str, np.ndarray] = field(default_factory=dict, init=False, repr=False, compare=False)  # a cache
 
     def predict(self, texts: Texts, top_words: int = 0) -> pd.DataFrame:
@@ -39,12 +42,24 @@ class Classifier:
         """
         if top_words < 0:
             raise InputError(f"top_words is {top_words}. Give 0 or more.")
-        parts = [self._predict(clean(batch), top_words) for batch in _batches(as_list(texts))]
+        parts = [self._predict(batch, top_words) for batch in _batches(as_list(texts))]
         predictions = pd.concat(parts, ignore_index=True)
         return predictions.set_axis(texts.index) if isinstance(texts, pd.Series) else predictions
 
-    def _predict(self, cleaned: list[str], top_words: int) -> pd.DataFrame:
-        scores = self.scores(cleaned)
+    def clean_and_score(self, raw: list[str]) -> tuple[list[str], Scores]:
+        """Return the texts as they may be shown, and their scores.
+
+        The model reads each text masked as its train rows were, so a change of masking changes none of its labels.
+        """
+        cleaned = clean(raw, self.masking)
+        if self.trained_masking == self.masking:
+            return cleaned, self.scores(cleaned)
+        if self.trained_masking is None:
+            return cleaned, self.scores(format_1.clean(raw))
+        return cleaned, self.scores(clean(raw, self.trained_masking))
+
+    def _predict(self, raw: list[str], top_words: int) -> pd.DataFrame:
+        cleaned, scores = self.clean_and_score(raw)
         predictions = self.decide(scores).assign(text=pd.Series(cleaned, dtype=object))
         if top_words:
             from kalbur.explain.top_words import strongest_words
@@ -91,6 +106,7 @@ class Classifier:
             "labels": self.labels,
             "temperature": self.temperature,
             "threshold": self.threshold,
+            "masking": self.trained_masking and asdict(self.trained_masking),
         }
         write_manifest(folder, facts)
 
@@ -101,7 +117,18 @@ class Classifier:
         kind, labels = MODELS[manifest["model"]], manifest["labels"]
         estimator = kind.blank(kind.settings(**manifest["settings"]), labels).load(folder / "weights", gpu)
         preparation = Preparation.load(folder / "preparation")
-        return cls(manifest["model"], labels, preparation, estimator, manifest["temperature"], manifest["threshold"])
+        classifier = cls(manifest["model"], labels, preparation, estimator)
+        classifier.temperature = manifest["temperature"]
+        classifier.threshold = manifest["threshold"]
+        classifier.trained_masking = stored_masking(manifest)
+        classifier.masking = classifier.trained_masking or BUILT_IN
+        return classifier
+
+
+def stored_masking(manifest: dict[str, Any]) -> Masking | None:
+    """The masking that a stored model was trained with; None if it is format 1's."""
+    masking = manifest.get("masking")
+    return Masking(masking["patterns"], tuple(masking["allow"])) if masking else None
 
 
 def _batches(texts: list[str]) -> Iterator[list[str]]:

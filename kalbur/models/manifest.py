@@ -8,7 +8,7 @@ from typing import Any
 
 from kalbur.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "kalbur.json"
 
 

@@ -72,6 +72,8 @@ def fitted(candidate: Candidate, rows: pd.DataFrame, options: Options = DEFAULTS
 def finished(trained: Trained, rows: pd.DataFrame, options: Options = DEFAULTS) -> Trained:
     """Calibrate. A fast model is first refitted on train and validation rows, and scored out of fold."""
     started, classifier = time.perf_counter(), replace(trained.classifier)
+    classifier.trained_masking = options.masking
+    classifier.masking = options.masking
     held_back, scores, seen = rows[rows.split == "validation"], trained.validation, rows[rows.split != "test"]
     if _is_refitted(trained, seen):
         examples = _examples(classifier, seen, options)

@@ -3,7 +3,8 @@
 from kalbur.text.casing import fold, lower
 from kalbur.text.cleaning import clean
 from kalbur.text.masking import mask
+from kalbur.text.masking_rules import BUILT_IN, Masking
 from kalbur.text.preparation import PREPARATIONS, Preparation
 from kalbur.text.stop_words import STOP_WORDS
 
-__all__ = ["PREPARATIONS", "STOP_WORDS", "Preparation", "clean", "fold", "lower", "mask"]
+__all__ = ["BUILT_IN", "PREPARATIONS", "STOP_WORDS", "Masking", "Preparation", "clean", "fold", "lower", "mask"]

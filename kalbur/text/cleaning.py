@@ -8,6 +8,7 @@ from itertools import chain, islice
 
 from kalbur.text.batches import matches
 from kalbur.text.masking import EMAIL_HINT, mask_once, pieces_of
+from kalbur.text.masking_rules import BUILT_IN, Masking
 from kalbur.text.numbers import NUMBER_HINT
 from kalbur.text.repair import REPAIR_HINT, repair
 
@@ -16,7 +17,7 @@ _PERSONAL_HINT = f"{EMAIL_HINT}|{NUMBER_HINT}"
 Step = Callable[[list[str]], list[str]]
 
 
-def clean(texts: Sequence[str]) -> list[str]:
+def clean(texts: Sequence[str], masking: Masking = BUILT_IN) -> list[str]:
     """Repair each text, then mask its personal data. Cleaning twice changes nothing."""
     return _where(f"{REPAIR_HINT}|{_PERSONAL_HINT}", _clean, list(texts))
 

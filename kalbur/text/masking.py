@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from kalbur.text.cues import REACH
 from kalbur.text.digit_runs import Span
+from kalbur.text.masking_rules import BUILT_IN, Masking
 from kalbur.text.numbers import find_numbers
 
 MASKS = ("TCKN", "TELEFON", "IBAN", "KART", "EPOSTA")
@@ -33,7 +34,7 @@ _CUT = rf" (?<=[a-zçğıöşü]{{6}} )(?=[a-zçğıöşü]{{6}})(?<=\D{{{REACH}
 _PIECE = re.compile(rf".{{{_PIECE_LENGTH}}}.*?{_CUT}|.+", re.DOTALL)
 
 
-def mask(text: str) -> str:
+def mask(text: str, masking: Masking = BUILT_IN) -> str:
     """Mask identity numbers, phone numbers, IBANs, card numbers and e-mail addresses."""
     while (masked := mask_once(text, _EMAIL_HINT.search(text) is not None)) != text:
         text = masked

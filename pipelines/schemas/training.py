@@ -81,7 +81,12 @@ TABLES = {
         column("predicted", TEXT, "The model's label"),
         column("count", COUNT, "Rows with this pair; pairs with none are left out"),
     ],
-    "test_rows": [ROW_ID, MASKED_TEXT, LABEL],
+    "test_rows": [
+        ROW_ID,
+        MASKED_TEXT,
+        LABEL,
+        column("text_fingerprints", ArrayType(COUNT), "Keyed hashes by which the text is known however it is masked"),
+    ],
     "label_stats": [
         PREPARATION,
         column("label", TEXT, "The label; null for all labels together"),

@@ -18,6 +18,7 @@ from kalbur.text.casing import capitalize, fold_composed, lower
 from kalbur.text.chunks import LIGHT_HINT, lighten, lighten_lower
 from kalbur.text.dictionary import edition
 from kalbur.text.familiar import Beginnings
+from kalbur.text.language import Language
 from kalbur.text.lemmas import feature, is_polar
 from kalbur.text.spelling import Speller
 from kalbur.text.stop_words import MIN_ROWS, STOP_WORDS, find_formulas, find_predictive
@@ -112,6 +113,11 @@ class Preparation:
         """Whether each text has a word that begins as some word of the corpus does."""
         return self._beginnings.found_in(texts)
 
+    def understands(self, cleaned: Sequence[str]) -> np.ndarray:
+        """Whether each text is known, and is neither gibberish nor in a language other than Turkish or the corpus's."""
+        understood: np.ndarray = self.knows(cleaned) & self._language.is_used_in(cleaned)
+        return understood
+
     def save(self, folder: Path) -> None:
         """Write the preparation into a model's folder."""
         folder.mkdir(parents=True, exist_ok=True)
@@ -139,6 +145,10 @@ class Preparation:
     def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
         """Leave the caches behind when a preparation is copied or sent to another process."""
         return type(self), (self.name, self._counts, self.stop_words, self._beginnings.listed)
+
+    @cached_property
+    def _language(self) -> Language:
+        return Language(self._beginnings.listed)
 
     @cached_property
     def _light(self) -> Memo:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from kalbur.terminal import format_table
-from udfs.scoring import score_batches
+from udfs.batches import score_batches
 
 WARM_UP = [f"ısınma turu {'bir iki üç ' * number}" for number in range(32)]
 

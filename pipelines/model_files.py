@@ -18,7 +18,7 @@ from kalbur.models.classifier import Classifier
 from kalbur.models.manifest import verify
 from pipelines.session import is_local
 from pipelines.warehouse import Warehouse
-from udfs.scoring import local_gpu
+from udfs.batches import local_gpu
 
 FOLDER = "_models"
 CARD = "MODEL_CARD.md"

@@ -1,6 +1,7 @@
 import pandas as pd
 from pyspark.sql import functions as F
 
+from kalbur.models.classifier import Classifier
 from pipelines import model_files
 from pipelines.warehouse import Warehouse
 from tests.made_up import reviews
@@ -30,11 +31,15 @@ def test_a_worker_loads_its_model_once_on_the_gpu_that_spark_assigned(monkeypatc
         def resources(self):
             return {"gpu": type("Resource", (), {"addresses": ["3"]})}
 
+        def partitionId(self):
+            return 0
+
     classifier, loads = train_small("linear", reviews(70)).classifier, []
     monkeypatch.setattr(scoring.TaskContext, "get", Context)
-    monkeypatch.setattr(scoring.Classifier, "load", lambda folder, gpu: loads.append(gpu) or classifier)
+    monkeypatch.setattr(Classifier, "load", lambda folder, gpu: loads.append(gpu) or classifier)
     for _task in range(2):
-        batches = scoring.score_batches(tmp_path, iter([pd.Series(["harika"]), pd.Series(["berbat"])]), local=False)
+        texts = iter([pd.Series(["harika"]), pd.Series(["berbat"])])
+        batches = scoring.score_batches(tmp_path, texts, local=False, **scoring.task_placement())
         assert [batch.label[0] for batch in batches] == ["olumlu", "olumsuz"]
     assert loads == [3]
 

@@ -12,6 +12,7 @@ from kalbur.text.batches import Memo, matches, split
 from kalbur.text.casing import capitalize, lower
 from kalbur.text.chunks import lighten, name_placeholders
 from kalbur.text.dictionary import is_word
+from kalbur.text.masking_rules import MASK_NAME
 from kalbur.text.spelling import Speller, harmonize
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 _LETTERS = r"[^\W\d_]++"
 # Placeholders with what clings to them, and emoticons, match first and are left alone.
-_WORD = re.compile(rf"\[[A-Z]+\]['’]?\w*|[:;=]-?\w(?!\w)|(?<!\w)({_LETTERS})(?:(['’])({_LETTERS}))?(?!\w)")
+_WORD = re.compile(rf"\[{MASK_NAME}\]['’]?\w*|[:;=]-?\w(?!\w)|(?<!\w)({_LETTERS})(?:(['’])({_LETTERS}))?(?!\w)")
 EMOJI = r"[\u2600-\u27bf\u2b50\U0001f000-\U0001faff]"
 _TOKEN = re.compile(rf"[:;=]-?(?:[()]|[dpDP3](?!\w))|</?3|\d+[/.,]\d\w*|\w+(?:['’]\w+)?|[!?]|{EMOJI}")
 _SUFFIX_OF_PLACEHOLDER = re.compile(r"(?<=\])['’]\w+")

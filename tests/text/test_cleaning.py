@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from kalbur.text import clean, fold, lower, mask
 from kalbur.text.batches import matches
-from kalbur.text.masking import pieces_of
-from kalbur.text.numbers import NUMBER_HINT
+from kalbur.text.masking.numbers import NUMBER_HINT
 from kalbur.text.repair import _SUSPECT, _mend_characters, _normalize, _repair_once, repair
 
 SENTENCE = "Şoför İĞNE ÇÖPÜ için ışığı söndürdü"
@@ -99,7 +98,6 @@ def test_a_long_text_is_cleaned_as_if_it_were_not_cut(monkeypatch):
     personal = ["2120000000", "5550000000", "12345678901", "000 00 01", "kişinin @ example", "adresim at gmail"]
     random = Random(0)
     texts = [" ".join(random.choices(plain * 30 + personal * 4 + PIECES, k=3_000)) for _ in range(5)]
-    assert min(len(pieces_of(text)) for text in texts) > 20
     cleaned = clean(texts)
     monkeypatch.setattr("kalbur.text.repair._near_odd_characters", lambda step, text: step(text))
     assert cleaned == list(map(cleaned_plainly, texts))

@@ -3,21 +3,13 @@
 import re
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import NamedTuple
 
-from kalbur.text.cues import ORDER, mentions_phone, named_after, named_before
+from kalbur.text.masking.cues import ORDER, mentions_phone, named_after, named_before
+from kalbur.text.masking.spans import Span
 
 _GROUP = re.compile(r"\d+")
 _CURRENCY = re.compile(r"(?:,\d\d?)? ?(?:[₺$€]|(?:tl|try|lira|usd|dolar|euro?)\b)", re.IGNORECASE)
 PHONE_LEAD, IBAN_LEAD = re.compile(r"(?:\(?\+\s{0,2}\(?|\()$"), re.compile(r"(?i)tr[\s:.-]{0,2}$")
-
-
-class Span(NamedTuple):
-    """Where personal data lies in a text, and the name of its mask."""
-
-    start: int
-    end: int
-    kind: str
 
 
 @dataclass(slots=True)

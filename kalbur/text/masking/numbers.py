@@ -8,8 +8,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from kalbur.text.checksums import is_iban, is_tckn, passes_luhn
-from kalbur.text.cues import ORDER
-from kalbur.text.digit_runs import IBAN_LEAD, PHONE_LEAD, Candidate, Run, Span
+from kalbur.text.masking.cues import ORDER
+from kalbur.text.masking.digit_runs import IBAN_LEAD, PHONE_LEAD, Candidate, Run
+from kalbur.text.masking.spans import Span
 
 _MIN_DIGITS, _MAX_DIGITS = 7, 26
 _AFTER_PLUS = range(10, 14)  # inside a run, only a plus can announce a number

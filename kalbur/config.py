@@ -55,6 +55,7 @@ class _Training(Settings):
     class_weights: Literal["none", "balanced"] = "none"
     folds: int | None = Field(None, ge=2, le=20)
     search: dict[ModelName, dict[str, Annotated[list[Any], Field(min_length=1)]]] = Field({})
+    real_labels: Names = Field([])
     label_mapping: Path | None = None
     stop_words: Path | None = None
     augment: AugmentSettings = AugmentSettings()

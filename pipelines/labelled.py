@@ -1,7 +1,7 @@
 """Brings a task's labelled table to the driver: masked, with one label to a row."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,15 +11,24 @@ from pyspark.sql import functions as F
 
 from expectations.rules import text_reason
 from kalbur.config import Task, Training
-from kalbur.data.labels import Vote, apply_mapping, vote
+from kalbur.data.labels import (
+    Vote,
+    apply_mapping,
+    lookalikes,
+    mask_labels,
+    merges,
+    placeholders,
+    vote,
+    without_placeholders,
+)
 from kalbur.data.mapping_file import read_mapping
-from kalbur.text import clean, mask
+from kalbur.text import clean, mask_identifiers
 from pipelines import corrections
 from pipelines.forgotten import Forgotten
 from pipelines.names import id_text, named
 from pipelines.rows import as_utf8, is_text_column, joined_text
 from pipelines.sampling import MAX_BYTES, Drawn, draw
-from pipelines.sources import read_source, source_failures
+from pipelines.sources import has_types, read_source, source_failures
 from pipelines.warehouse import Warehouse
 
 log = logging.getLogger(__name__)
@@ -50,25 +59,32 @@ def mapping_of(task: Task) -> dict[str, str]:
     return read_mapping(file) if (file := training_of(task).label_mapping) else {}
 
 
-def read_labelled(warehouse: Warehouse, folder: Path, name: str, task: Task) -> Labelled:
+def read_labelled(warehouse: Warehouse, folder: Path, name: str, task: Task, known: Collection[str] = ()) -> Labelled:
+    """The task's labelled rows. `known` are the labels of a model that they will judge."""
     training, mapping, forgotten = training_of(task), mapping_of(task), Forgotten(warehouse, folder, name, task)
     needed = [*training.label, *filter(None, [training.split])]
     source, columns = _open(warehouse.spark, folder, task, training.source, needed, training.where, forgotten)
     votes = {f"vote_{number}": _as_text(source, label) for number, label in enumerate(training.label)}
     given = [value.alias(alias) for alias, value in (votes | {"split": _as_text(source, training.split)}).items()]
-    label = F.coalesce(*(F.when(F.trim(alias) != "", F.trim(alias)) for alias in votes))
+    no_labels = [] if has_types(training.source) else placeholders(training.real_labels)
+    cells = [F.regexp_replace(alias, r"(?U)^\s+|\s+$", "") for alias in votes]
+    label = F.coalesce(*(F.when(~F.upper(cell).isin(["", *no_labels]), cell) for cell in cells))
+    placeholder = F.coalesce(*(F.when(F.upper(cell).isin(no_labels), cell) for cell in cells))
     with source_failures(training.source):
-        drawn = draw(source.select(*columns, *given), training.max_rows, label, F.col("split"))
+        drawn = draw(source.select(*columns, *given), training.max_rows, label, F.col("split"), placeholder)
+    _tell_of_placeholders(name, drawn.placeholders)
     _tell_of_sample("labelled", drawn, training.max_rows, "max_rows")
     table = _cleaned(drawn, forgotten)
     # A table has no order of its own; a fixed one makes training repeatable.
     with_text = table[table.text.str.strip() != ""].sort_values(["text", *votes, "split", "id"], ignore_index=True)
-    verdict = vote(with_text[list(votes)].map(mask, na_action="ignore"))
+    ballots = without_placeholders(with_text[list(votes)], no_labels)
+    verdict = vote(ballots)
     rows = (
         with_text[["text", "id", "split"]]
-        .assign(label=apply_mapping(verdict.labels, mapping))
+        .assign(label=apply_mapping(mask_labels(verdict.labels, known), mapping))
         .dropna(subset="label", ignore_index=True)
     )
+    _tell_of_spellings(name, merges(ballots, mapping), lookalikes(rows.label.unique()))
     read = drawn.read - (len(drawn.rows) - len(table))
     return Labelled(rows, read, drawn.without_text + len(table) - len(with_text), drawn.left_out, verdict)
 
@@ -125,6 +141,26 @@ def _tell_of_sample(kind: str, drawn: Drawn, max_rows: int, setting: str) -> Non
         log.warning(
             f"using a sample of {len(drawn.rows):,} of the {drawn.usable:,} {kind} rows: the driver takes "
             f"{max_rows:,} rows ({setting}) and {MAX_BYTES >> 20} MB. Every run draws the same sample"
+        )
+
+
+def _tell_of_placeholders(name: str, counts: Mapping[str, int]) -> None:
+    if counts:
+        listed = ", ".join(f"{cell} ({count:,})" for cell, count in sorted(counts.items()))
+        log.warning(
+            f"{name}: {sum(counts.values()):,} rows have a placeholder, which is no label: {listed}. "
+            "If one is a real label, list it in `real_labels` under [training]"
+        )
+
+
+def _tell_of_spellings(name: str, merged: Mapping[str, Mapping[str, int]], apart: Sequence[Sequence[str]]) -> None:
+    for label, spellings in merged.items():
+        listed = ", ".join(f"{mask_identifiers(spelling)!r} ({count:,})" for spelling, count in spellings.items())
+        log.info("%s: the label %r takes in %s", name, mask_identifiers(label), listed)
+    for labels in apart:
+        listed = " and ".join(map(repr, labels))
+        log.info(
+            "%s: the labels %s stay apart, as they can be different words; `label_mapping` joins them", name, listed
         )
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kalbur.data.labels import LabelSet
 from kalbur.errors import suggest
-from kalbur.text import mask
+from kalbur.text import BUILT_IN, Masking, mask
 
 APPLIED, REFUSED, REPLACED = "applied", "refused", "replaced"
 LABELS_LISTED = 20
@@ -25,17 +25,19 @@ class Correction(NamedTuple):
 class Verdict:
     correction: Correction
     status: str
-    label: str | None  # as the model spells it, unless refused
+    label: str | None  # as the model spells it, or else masked
     reason: str | None = None
 
     def refused(self, reason: str) -> "Verdict":
         return replace(self, status=REFUSED, reason=reason)
 
 
-def judge(corrections: Iterable[Correction], hashes: Mapping[str, str], labels: Iterable[str]) -> list[Verdict]:
+def judge(
+    corrections: Iterable[Correction], hashes: Mapping[str, str], labels: Iterable[str], masking: Masking = BUILT_IN
+) -> list[Verdict]:
     """A verdict for each correction, in their order. `hashes` has the `text_hash` of each id that is classified."""
     known = LabelSet(labels)
-    verdicts = [_alone(correction, hashes, known) for correction in corrections]
+    verdicts = [_alone(correction, hashes, known, masking) for correction in corrections]
     rivals: dict[str | None, dict[float, set[str | None]]] = defaultdict(lambda: defaultdict(set))
     for verdict in verdicts:
         if verdict.status == APPLIED:
@@ -43,8 +45,11 @@ def judge(corrections: Iterable[Correction], hashes: Mapping[str, str], labels: 
     return [_among(v, rivals[v.correction.id]) if v.status == APPLIED else v for v in verdicts]
 
 
-def _alone(correction: Correction, hashes: Mapping[str, str], known: LabelSet) -> Verdict:
-    verdict = Verdict(correction, APPLIED, correction.label and mask(correction.label))
+def _alone(correction: Correction, hashes: Mapping[str, str], known: LabelSet, masking: Masking) -> Verdict:
+    """A label of the model is kept as the model spells it. Anything else is free text, and is masked."""
+    meant = known.meant_by(correction.label) if correction.label and correction.label.strip() else []
+    shown = meant[0] if len(meant) == 1 else correction.label and mask(correction.label, masking)
+    verdict = Verdict(correction, APPLIED, shown)
     if correction.id is None:
         return verdict.refused("It has no id.")
     if correction.id not in hashes:
@@ -53,9 +58,9 @@ def _alone(correction: Correction, hashes: Mapping[str, str], known: LabelSet) -
         return verdict.refused(TEXT_CHANGED)
     if not verdict.label or not verdict.label.strip():
         return verdict.refused("It has no label.")
-    match known.meant_by(verdict.label):
-        case [label]:
-            return replace(verdict, label=label)
+    match meant:
+        case [_]:
+            return verdict
         case []:
             return verdict.refused(f"There is no label {verdict.label[:80]!r}. {_choices(verdict.label, known.labels)}")
         case several:

@@ -4,8 +4,8 @@ Start at `reader`. It finds a table (`tables`) or files (`files`, `formats`), gi
 (`parquet`, `text`, `xlsx`), and applies `where` (`untyped`). `snapshots` notices a source that then changes.
 """
 
-from pipelines.sources.reader import read_source, read_whole
+from pipelines.sources.reader import has_types, read_source, read_whole
 from pipelines.sources.snapshots import source_failures
 from pipelines.sources.timestamps import parse_timestamp
 
-__all__ = ["parse_timestamp", "read_source", "read_whole", "source_failures"]
+__all__ = ["has_types", "parse_timestamp", "read_source", "read_whole", "source_failures"]

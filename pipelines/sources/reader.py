@@ -56,6 +56,14 @@ def read_whole(spark: SparkSession, source: str, base: Path, known: Sequence[str
     return _read(snapshot, source, Request(tuple(frame.columns), where=where))
 
 
+def has_types(source: str) -> bool:
+    """Whether the source that `read_source` last gave is a table or Parquet, and not text files or workbooks."""
+    snapshot = latest[source]
+    return (
+        isinstance(snapshot.content, DataFrame) or format_of(snapshot.spark, snapshot.content.files) is Format.PARQUET
+    )
+
+
 def take_snapshot(spark: SparkSession, source: str, base: Path) -> Snapshot:
     """The table or the files that `source` names. From now on, `source_failures` watches them."""
     latest.pop(source, None)

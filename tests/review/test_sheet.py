@@ -76,6 +76,23 @@ def test_case_and_spacing_are_forgiven(written, label):
     assert (verdict.status, verdict.label) == ("applied", label)
 
 
+@pytest.mark.parametrize(
+    ("written", "label"),
+    [
+        ("sikayet", "Şikayet"),
+        ("Ödeme", "odeme"),
+        ("5,0", "5"),
+        ("ayşe yılmaz", "Ayşe Yılmaz"),
+        ("Satis@firma.com", "satis@firma.com"),
+        ("Hat 0532 123 45 67", "Hat [TELEFON]"),
+    ],
+)
+def test_a_correction_finds_its_label_however_it_is_spelled_or_masked(written, label):
+    labels = ["Şikayet", "odeme", "5", "Ayşe Yılmaz", "destek@firma.com", "satis@firma.com", "Hat [TELEFON]"]
+    [verdict] = judge([Correction("1", written)], {"1": "h"}, labels)
+    assert (verdict.status, verdict.label) == ("applied", label)
+
+
 def test_each_correction_gets_its_own_verdict():
     cases = [
         (Correction("1", "kır", written=1), "replaced", None),

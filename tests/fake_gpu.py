@@ -21,6 +21,9 @@ class Counter:
     def scorer(self, rows):
         return [[len(row), sum(row)] for row in rows]
 
+    def fp32_scorer(self, rows):
+        return [[len(row), sum(row) + 0.5] for row in rows]
+
 
 def main():
     from kalbur.models.neural import server

@@ -12,6 +12,7 @@ import numpy as np
 
 from kalbur.models.classifier import Classifier
 from kalbur.models.kinds import MODELS
+from kalbur.models.precise import in_full_precision
 
 MAX_LETTERS = 200  # of one word
 MAX_VARIANTS = 256  # of one text, for Shapley values
@@ -54,7 +55,8 @@ class _Text:
 def _for_each(
     weigh: Callable[[_Text], np.ndarray], classifier: Classifier, cleaned: list[str], classes: np.ndarray
 ) -> list[np.ndarray]:
-    texts = (_Text(classifier, text, wanted) for text, wanted in zip(cleaned, classes.tolist(), strict=True))
+    precise = in_full_precision(classifier)
+    texts = (_Text(precise, text, wanted) for text, wanted in zip(cleaned, classes.tolist(), strict=True))
     return [weigh(text) if len(text.words) else np.zeros(0) for text in texts]
 
 

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from kalbur.explain.exact import contributions, linear_part
 from kalbur.models.classifier import Classifier
+from kalbur.models.precise import in_full_precision
 from kalbur.text.batches import matches, split
 from kalbur.text.split_texts import SplitTexts
 
@@ -67,7 +68,7 @@ def _leanings(classifier: Classifier, words: pa.Array) -> np.ndarray:
     """Words x labels: how much more a text of that one word favours the label than an empty text does."""
     cache, wanted = classifier.word_logits, ["", *words.to_pylist()]
     if new := [word for word in wanted if word not in cache]:
-        logits = classifier.scores(new).logits
+        logits = in_full_precision(classifier).scores(new).logits
         cache.update(zip(new, logits - logits.mean(axis=1, keepdims=True), strict=True))
     found = np.array([cache[word] for word in wanted])
     if len(cache) > min(MAX_CACHED, MAX_CACHED_LOGITS // len(classifier.labels)):

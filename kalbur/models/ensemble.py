@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -13,6 +14,7 @@ from kalbur.evaluation.calibration import fit_temperature
 from kalbur.models.classifier import Classifier
 from kalbur.models.estimator import Predictor, Scores
 from kalbur.models.kinds.neural import MEMBERS
+from kalbur.models.precise import in_full_precision
 
 FILE = "mix.json"
 
@@ -47,6 +49,9 @@ class Ensemble(Predictor):
 
     def scores(self, texts: Sequence[str]) -> Scores:
         return self.mix(*(member.scores(texts) for member in self.members))
+
+    def in_full_precision(self) -> Self:
+        return copy(self).join([in_full_precision(member) for member in self.members])
 
     def save(self, folder: Path) -> None:
         for member in self.members:

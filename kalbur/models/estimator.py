@@ -39,6 +39,10 @@ class Predictor(ABC):
     @abstractmethod
     def scores(self, texts: Sequence[str]) -> Scores: ...
 
+    def in_full_precision(self) -> Self:
+        """Give a predictor that scores as this one does, but never in half precision or int8."""
+        return self
+
     @abstractmethod
     def save(self, folder: Path) -> None: ...
 

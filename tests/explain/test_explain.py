@@ -99,6 +99,9 @@ class Rule:
     def odds(words):
         return words.count("a") + 2 * ("b" in words and "c" in words)
 
+    def in_full_precision(self):
+        return self
+
     def scores(self, texts):
         self.words += sum(len(text.split()) for text in texts)
         return Scores(np.array([[0, self.odds(text.split())] for text in texts], float), np.ones(len(texts), bool))

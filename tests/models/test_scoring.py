@@ -11,7 +11,6 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch.nn.functional import scaled_dot_product_attention
-from transformers import AutoConfig, AutoModelForSequenceClassification
 
 from kalbur.models.settings.neural import TransformerSettings
 from kalbur.models.transformer import attention, int8, packed, scoring
@@ -19,24 +18,12 @@ from kalbur.models.transformer.estimator import Transformer
 from kalbur.models.transformer.finetune import narrow_last_layer
 from kalbur.models.transformer.int8 import CPU, Int8, Rounding, has_int8
 from kalbur.models.transformer.stored import Stored
+from tests.models.networks import MANY, one_by_one, random_network
 from tests.models.tuning import fit
 from tests.small_neural import LABELS, SETTINGS, TRAIN, examples
 
 ROWS = st.lists(st.lists(st.integers(2, 20), min_size=1, max_size=12), max_size=9)
-MANY = [np.random.default_rng(seed).integers(2, 21, 1 + seed % 12).tolist() for seed in range(240)]
 needs_int8 = pytest.mark.skipif(not has_int8(CPU), reason="int8 is for x86 CPUs")
-
-
-def random_network(architecture, **overrides):
-    """Every weight is random: biases and norms start at 0 and 1, which would hide a fault in their use."""
-    shape = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2, "max_position_embeddings": 40}
-    shape |= {"hidden_dim": 64} if architecture == "distilbert" else {"intermediate_size": 64}
-    config = AutoConfig.for_model(architecture, vocab_size=21, pad_token_id=1, num_labels=3, **shape | overrides)
-    torch.manual_seed(0)
-    network = AutoModelForSequenceClassification.from_config(config).eval().requires_grad_(False)
-    for weight in network.parameters():
-        weight += 0.15 * torch.randn_like(weight)
-    return network
 
 
 @pytest.fixture(scope="module", params=sorted(packed.ARCHITECTURES))
@@ -51,12 +38,8 @@ def in_fp32():
         yield
 
 
-def one_by_one(network, rows):
-    return np.array([network(torch.tensor([row])).logits[0].numpy() for row in rows]).reshape(-1, 3)
-
-
 def scorer_of(network):
-    return scoring.scorer_for(Stored.of(network, {}), CPU)[0]
+    return scoring.scorers_for(Stored.of(network, {}), CPU).quick
 
 
 @settings(max_examples=15)
@@ -129,11 +112,17 @@ def test_the_gpu_path_attends_to_a_whole_batch_in_one_call(network, flash_on_cpu
 
 
 @pytest.mark.parametrize(
-    ("capability", "head_size", "flash"), [((9, 0), 64, True), ((7, 5), 64, False), ((8, 0), 26, False)]
+    ("capability", "dtype", "head_size", "flash"),
+    [
+        ((9, 0), torch.float16, 64, True),
+        ((9, 0), torch.float32, 64, False),
+        ((7, 5), torch.float16, 64, False),
+        ((8, 0), torch.float16, 26, False),
+    ],
 )
-def test_flash_attention_is_taken_only_where_it_runs(monkeypatch, capability, head_size, flash):
+def test_flash_attention_is_taken_only_where_it_runs(monkeypatch, capability, dtype, head_size, flash):
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: capability)
-    assert (attention.attention_for(torch.device("cuda", 0), head_size) is attention.VarlenAttention) == flash
+    assert (attention.attention_for(torch.device("cuda", 0), dtype, head_size) is attention.VarlenAttention) == flash
 
 
 @pytest.mark.parametrize("architecture", ["bert", "distilbert"])
@@ -156,7 +145,7 @@ def test_batches_shrink_when_memory_runs_out(architecture):
 
 @needs_int8
 def test_int8_gives_the_fp32_labels_in_any_batch(network):
-    scorer, device = scoring.scorer_for(scoring.calibrated(Stored.of(network, {}), MANY), CPU)
+    scorer, _, device = scoring.scorers_for(scoring.calibrated(Stored.of(network, {}), MANY), CPU)
     rows = [row[::-1] for row in MANY[:80]]
     logits, exact = scorer(rows), one_by_one(network, rows)
     assert device == "cpu (int8)"
@@ -200,7 +189,7 @@ def test_int8_is_left_off_unless_the_rows_vouch_for_it(monkeypatch, obstacle):
         monkeypatch.setattr(int8, "MAX_RESCORED", 0)
         network.classifier.bias -= torch.tensor(np.median(one_by_one(network, MANY[:40]), axis=0))
     stored = scoring.calibrated(Stored.of(network, {}), MANY[:199] if obstacle == "few rows" else MANY)
-    assert scoring.scorer_for(stored, CPU)[1] == "cpu (float32)"
+    assert scoring.scorers_for(stored, CPU).device == "cpu (float32)"
 
 
 @needs_int8

@@ -35,6 +35,11 @@ def test_clients_share_one_server_for_each_gpu_until_the_last_leaves(order):
     assert not order.address.exists()
 
 
+def test_the_server_scores_in_the_precision_that_each_request_asks_for(order):
+    client = SharedScorer(order)
+    assert [client([[2]], fp32).tolist() for fp32 in (False, True, False)] == [[[1, 2]], [[1, 2.5]], [[1, 2]]]
+
+
 def test_a_killed_server_is_replaced(order):
     client = SharedScorer(order)
     client.server.kill()

@@ -32,7 +32,7 @@ class Trainer:
         self.device = self.weights[0].device
         self.plan = Plan(settings, len(objective.rows), len(levels))
         self.optimizer = torch.optim.AdamW(_groups(levels, settings.weight_decay), fused=True)
-        self.scaler = torch.amp.GradScaler(enabled=training_dtype(self.device) == torch.float16)
+        self.scaler = torch.amp.GradScaler(self.device.type, enabled=training_dtype(self.device) == torch.float16)
         self.pieces = 1  # how many parts a batch is cut into, so that each fits in memory
         self.epoch, self.waited = 0, 0  # epochs done, and how many of the last brought nothing
         self.best: Validation | None = None

@@ -10,8 +10,7 @@ from threading import Event, Lock, Thread
 from typing import Any
 
 from kalbur.errors import KalburError, describe
-from kalbur.models.neural.sharing import Order, turn_at
-from kalbur.models.neural.tokens import Rows
+from kalbur.models.neural.sharing import Order, Request, turn_at
 
 POLL_SECONDS = 0.2
 
@@ -50,9 +49,12 @@ class Server:
                 if connection.poll(POLL_SECONDS):
                     connection.send(self._answer(connection.recv()))
 
-    def _answer(self, message: Order | Rows) -> object:
+    def _answer(self, message: Order | Request) -> object:
         try:
-            return self._load(message) if isinstance(message, Order) else self.model.scorer(message)
+            if isinstance(message, Order):
+                return self._load(message)
+            scorer = self.model.fp32_scorer if message.fp32 else self.model.scorer
+            return scorer(message.rows)
         except Exception as error:
             self.failed.set()  # a CUDA error spoils the whole process, so a retry must get a new one
             return KalburError(describe(error))

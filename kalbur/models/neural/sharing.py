@@ -40,16 +40,23 @@ class Order(NamedTuple):
         return _private_folder() / hashlib.sha256(key.encode()).hexdigest()[:16]
 
 
+class Request(NamedTuple):
+    """Rows to score. It is answered with their logits."""
+
+    rows: Rows
+    fp32: bool
+
+
 class SharedScorer:
     def __init__(self, order: Order) -> None:
         self.order = order
         self.connection: Connection | None = None
         self.device = self._open()
 
-    def __call__(self, rows: Rows) -> np.ndarray:
+    def __call__(self, rows: Rows, fp32: bool = False) -> np.ndarray:
         if self.connection is None or self.connection.poll():  # readable while idle: the server has gone
             self._open()
-        return np.asarray(self._ask(rows))
+        return np.asarray(self._ask(Request(rows, fp32)))
 
     def _open(self) -> str:
         address = self.order.address
@@ -61,7 +68,7 @@ class SharedScorer:
                 self.connection = Client(str(address))
         return str(self._ask(self.order))
 
-    def _ask(self, message: Order | Rows) -> object:
+    def _ask(self, message: Order | Request) -> object:
         """After any failure the connection is dropped, so that no later question can get this one's answer."""
         connection, self.connection = self.connection, None
         assert connection

@@ -1,11 +1,12 @@
 """From text to rows of token numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from tokenizers import Tokenizer
 
 Rows = list[list[int]]
+ScoreRows = Callable[[Rows], np.ndarray]  # gives rows x classes of logits
 
 CHARACTERS_PER_TOKEN = 20  # far above any real text: what lies beyond would be tokenized only to be cut off
 

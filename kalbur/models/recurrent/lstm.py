@@ -49,7 +49,10 @@ class Lstm(NeuralEstimator):
         self.network.load_state_dict(load_file(folder / WEIGHTS))
 
     def _place(self, gpu: int | None) -> Self:
-        self.scorer, self.device = self.network.to(device_of(gpu)).score, describe(device_of(gpu), torch.float32)
+        device = device_of(gpu)
+        self.scorer = self.network.to(device).score
+        self.fp32_scorer = self.scorer
+        self.device = describe(device, torch.float32)
         return self
 
     def _pretrain(

@@ -62,10 +62,15 @@ class RecurrentClassifier(nn.Module):
         return logits
 
     def score(self, rows: Rows) -> np.ndarray:
-        return Scorer(self, self.head.out_features, BATCH_TOKENS[self.encoder.device.type])(rows)
+        return Scorer(self._forward_in_fp32, self.head.out_features, BATCH_TOKENS[self.encoder.device.type])(rows)
 
     def levels(self) -> Levels:
         return [list(self.head.parameters()), *self.encoder.levels()]
+
+    def _forward_in_fp32(self, rows: Rows) -> Tensor:
+        """Run the network without TF32, which cuDNN takes by default and which is as coarse as fp16."""
+        with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+            return self.forward(rows)
 
     def _pool(self, states: Tensor, real: Tensor) -> Tensor:
         lengths = real.sum(1)

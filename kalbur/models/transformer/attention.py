@@ -49,7 +49,7 @@ class VarlenAttention(BlockAttention):
         return attended.flatten(1)
 
 
-def attention_for(device: torch.device, head_size: int) -> type[BlockAttention]:
-    """FlashAttention needs an Ampere GPU or a later one, and certain head sizes."""
-    flash = device.type == "cuda" and torch.cuda.get_device_capability(device) >= (8, 0)
+def attention_for(device: torch.device, dtype: torch.dtype, head_size: int) -> type[BlockAttention]:
+    """Choose FlashAttention where it runs: in half precision, from Ampere GPUs on, at certain head sizes."""
+    flash = device.type == "cuda" and dtype != torch.float32 and torch.cuda.get_device_capability(device) >= (8, 0)
     return VarlenAttention if flash and head_size % 8 == 0 and head_size <= 256 else BlockAttention

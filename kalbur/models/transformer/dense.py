@@ -30,6 +30,9 @@ class Dense:
         return torch.addmm(self.bias, inputs, self.weight)
 
     def activated(self, inputs: Tensor) -> Tensor:
+        if inputs.dtype == torch.float32:  # a GPU's fused GELU is the tanh approximation
+            activated: Tensor = torch.ops.aten.gelu_(torch.addmm(self.bias, inputs, self.weight))
+            return activated
         return torch._addmm_activation(self.bias, inputs, self.weight, use_gelu=True)
 
     def onto(self, residual: Tensor, inputs: Tensor) -> Tensor:

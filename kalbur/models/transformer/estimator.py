@@ -7,7 +7,7 @@ from kalbur.models.estimator import Examples
 from kalbur.models.neural.device import device_of, find_gpu
 from kalbur.models.neural.estimator import NeuralEstimator
 from kalbur.models.settings.neural import TransformerSettings
-from kalbur.models.transformer.scoring import calibrated, scorer_for
+from kalbur.models.transformer.scoring import calibrated, scorers_for
 from kalbur.models.transformer.stored import Stored
 from kalbur.models.transformer.tokenizer import BackboneTokenizer
 
@@ -45,5 +45,5 @@ class Transformer(NeuralEstimator):
         self.stored, self.tokenizer = stored, BackboneTokenizer(stored.files, self.settings.max_tokens)
 
     def _place(self, gpu: int | None) -> Self:
-        self.scorer, self.device = scorer_for(self.stored, device_of(gpu))
+        self.scorer, self.fp32_scorer, self.device = scorers_for(self.stored, device_of(gpu))
         return self

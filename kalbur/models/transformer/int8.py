@@ -15,7 +15,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from kalbur.models.neural.batching import Scorer
-from kalbur.models.neural.tokens import Rows
+from kalbur.models.neural.tokens import Rows, ScoreRows
 from kalbur.models.transformer.dense import Dense, MakeProduct
 
 log = logging.getLogger(__name__)
@@ -123,7 +123,7 @@ class Rounding:
     def product(self, name: str, weight: Tensor, bias: Tensor) -> Int8:
         return Int8(weight, bias, self.moments.get(name))
 
-    def checked(self, rough: Scorer, exact: Scorer, rows: Rows) -> np.ndarray:
+    def checked(self, rough: Scorer, exact: ScoreRows, rows: Rows) -> np.ndarray:
         logits = rough(rows)
         close = np.flatnonzero(_lead(logits, logits.argmax(1)) < self.margin)
         logits[close] = exact([rows[index] for index in close])

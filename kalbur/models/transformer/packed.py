@@ -64,7 +64,7 @@ class PackedEncoder:
         self.weights, self.device, self.dtype = weights, device, dtype
         self.make = make or (lambda _, weight, bias: Dense(weight, bias, device, dtype))
         self.heads, self.epsilon = config["num_attention_heads"], config["layer_norm_eps"]
-        self.attention = attention_for(device, config["hidden_size"] // self.heads)
+        self.attention = attention_for(device, dtype, config["hidden_size"] // self.heads)
         prefix, pooler, self.activation, output = ARCHITECTURES[config["model_type"]]
         self.pooler, self.output = (self._placed(self._affine(name), torch.float32) for name in (pooler, output))
         # RoBERTa and its relatives count positions from just after the padding index.

@@ -1,6 +1,7 @@
 """The `kalbur` command. Each job imports its pipeline only when it runs, so that help and config errors are quick."""
 
-from argparse import ArgumentParser
+import sys
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from importlib import import_module
 from pkgutil import iter_modules
@@ -15,5 +16,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     jobs = {name: import_module(f"{commands.__name__}.{name}") for _, name, _ in iter_modules(commands.__path__)}
     for name, job in jobs.items():
         job.add_arguments(choices.add_parser(name, help=job.__doc__, description=job.__doc__))
-    arguments = parser.parse_args(argv)
-    return execute(jobs[arguments.command].run, arguments)
+    words = list(sys.argv[1:] if argv is None else argv)
+    arguments, left_over = parser.parse_known_args(words)
+    command = arguments.command
+    if left_over:  # argparse takes positionals only up to the next option, unless it is told that they are intermixed
+        words.remove(command)
+        arguments = choices.choices[command].parse_intermixed_args(words, Namespace(command=command))
+    return execute(jobs[command].run, arguments)

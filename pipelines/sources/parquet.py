@@ -17,6 +17,7 @@ from pipelines.sources.failures import WHILE_READING, in_file
 from pipelines.sources.files import DELTA_LOG, Listing
 from pipelines.sources.formats import PARQUET, check_signature, first_bytes
 from pipelines.sources.hadoop import File
+from pipelines.sources.partitions import as_written
 from pipelines.sources.scans import FAIR_SHARES, literal, spread, strict_reader
 from pipelines.storage import Location
 
@@ -42,6 +43,8 @@ def read(spark: SparkSession, listing: Listing, request: Request) -> DataFrame:
         raise InputError(
             "Its files give one column different types. Rewrite the odd ones, or choose files with a glob."
         ) from None
+    if (schema := as_written(frame.schema, listing.files)) != frame.schema:
+        frame = reader.schema(schema).parquet(*map(literal, listing.roots))
     longs = {field.name for field in frame.schema if field.dataType == LongType() and key(field.name) in request.keys}
     nanos = {name: (named(name).cast("decimal(19, 0)") / 1000) for name in _in_nanoseconds(spark, listing, longs)}
     frame = frame.withColumns({name: F.timestamp_micros(micros.cast("long")) for name, micros in nanos.items()})

@@ -10,8 +10,9 @@ from pipelines.names import named
 from pipelines.sources import parquet, tables, xlsx
 from pipelines.sources.columns import Request, find, require
 from pipelines.sources.failures import explained
-from pipelines.sources.files import locate
+from pipelines.sources.files import Listing, locate
 from pipelines.sources.formats import Format, format_of, is_uri, looks_like_table
+from pipelines.sources.partitions import partition_values
 from pipelines.sources.snapshots import Snapshot, in_use, latest, source_failures
 from pipelines.sources.text import delimited, jsonlines
 from pipelines.sources.timestamps import refuse_month_first
@@ -90,7 +91,8 @@ def _find(spark: SparkSession, name: str, base: Path) -> Snapshot:
 def _read(snapshot: Snapshot, source: str, request: Request, dates: str | None = None) -> DataFrame:
     with explained(source), source_failures(source):
         frame, typed = _open(snapshot, request)
-        passing = apply_where(frame, request.where, typed) if request.where else frame
+        partitions = partition_values(snapshot.content.files) if isinstance(snapshot.content, Listing) else {}
+        passing = apply_where(frame, request.where, typed, partitions) if request.where else frame
         result = _keep_requested(passing, request)
         checked = passing if typed else frame  # the one date that shows the order may be in a row that is left out
         if dates and (name := find(dates, checked.columns)):

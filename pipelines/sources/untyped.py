@@ -40,8 +40,13 @@ def where_on_text(frame: DataFrame, where: str) -> DataFrame:
     not_iso = [name for name in dict.fromkeys(uses.dates + uses.iso_texts) if not _is_all_iso(frame, name)]
     _refuse_unclear(frame, uses, not_iso)
     respelled = {name: _plain_number(name) for name in uses.numbers} | {n: _iso_date(frame, n) for n in not_iso}
+    return where_respelled(frame, uses.condition, respelled)
+
+
+def where_respelled(frame: DataFrame, where: str, respelled: dict[str, Column]) -> DataFrame:
+    """The rows that pass `where` when some columns are `respelled`, with their values as they were written."""
     kept = frame.withColumns({f"{name} as written": named(name) for name in respelled})
-    passing = kept.withColumns(respelled).where(uses.condition)
+    passing = kept.withColumns(respelled).where(where)
     return passing.select(*(named(f"{n} as written" if n in respelled else n).alias(n) for n in frame.columns))
 
 

@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import date, datetime
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -33,6 +33,33 @@ def test_partitions_and_a_gained_column(read, parquet):
     parquet("in [1]/year=2025/a.parquet", id=[1], text=["a"])
     parquet("in [1]/year=2026/000000_0", id=[2], text=["b"], stars=[4.5])
     assert read("in [1]", optional=["stars", "year", "split"]) == [(1, "a", None, 2025), (2, "b", 4.5, 2026)]
+
+
+def test_partition_values_that_a_number_would_alter_stay_as_written(spark, parquet, tmp_path):
+    parquet("in/year=2026/day=2026-01-05/oran=0.5/şube=007/v=1.10/kat=12D/kod=01/a.parquet", id=[1])
+    parquet("in/year=2025/day=2025-12-31/oran=2/şube=__HIVE_DEFAULT_PARTITION__/v=1.1/kat=3/kod=x/a.parquet", id=[2])
+    frame = read_source(spark, "in", tmp_path, ["id", "year", "day", "oran", "şube", "v", "kat", "kod"])
+    assert sorted(map(tuple, frame.collect())) == [
+        (1, 2026, date(2026, 1, 5), 0.5, "007", "1.10", "12D", "01"),
+        (2, 2025, date(2025, 12, 31), 2.0, None, "1.1", "3", "x"),
+    ]
+
+
+def test_where_prunes_partitions_that_keep_their_zeros(spark, parquet, tmp_path):
+    for month in ("01", "02", "10"):
+        parquet(f"in/year=2026/month={month}/day=2026-{month}-01/a.parquet", id=[1])
+    cases = {
+        "year = 2026 and MONTH in (1, 10)": ["01", "10"],
+        "month > 1.5 and day >= '2026-03-01'": ["10"],
+        "year * 100 + month = 202602": ["02"],
+        "month in ('01', '02')": ["01", "02"],
+        "month like '0%'": ["01", "02"],
+    }
+    for where, months in cases.items():
+        frame = read_source(spark, "in", tmp_path, ["month"], where=where)
+        assert sorted(row.month for row in frame.collect()) == months, where
+        scan = frame._jdf.queryExecution().executedPlan().collectLeaves().head()
+        assert scan.metrics().apply("numFiles").value() == len(months), where
 
 
 def test_plain_subfolders_are_read(read, parquet, tmp_path):

@@ -13,6 +13,7 @@ from datetime import datetime, time
 from functools import cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
+from xml.parsers.expat import ExpatError
 
 import pandas as pd
 from openpyxl import load_workbook
@@ -21,12 +22,13 @@ from pyspark.sql import DataFrame, SparkSession
 
 from kalbur.errors import InputError
 from kalbur.text import mask
-from pipelines.sources.columns import Columns, Request, string_schema, widen
+from pipelines.sources.columns import Columns, Request, key, string_schema, tidy, widen
 from pipelines.sources.failures import in_file
 from pipelines.sources.files import Listing
 from pipelines.sources.formats import ZIP, check_signature
 from pipelines.sources.hadoop import read_chunks
 from pipelines.sources.header import HEADER_ROWS, Header, choose_header, holds_columns
+from pipelines.sources.merged_cells import Merged, filled_down, merged_down
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +46,7 @@ DAMAGE = (
     OSError,
     EOFError,
     RuntimeError,
+    ExpatError,
 )
 
 Rows = Iterator[list[str]]
@@ -53,6 +56,11 @@ class Sheet(NamedTuple):
     title: str
     top: list[Header]  # the first rows, any of which may be the header
     rows: Rows  # from the very first
+    merged: list[Merged]
+
+
+class ErrorCell(str):
+    """An empty text that stands for one of Excel's errors, such as #N/A."""
 
 
 class Allowance(Counter[str]):
@@ -69,11 +77,17 @@ def read(spark: SparkSession, listing: Listing, request: Request) -> DataFrame:
     keys = sorted(request.keys)
     names: list[str] = []
     columns: Columns = [[] for _ in keys]
+    errors = Counter[str]()
     for header, rows in fitting_sheets(spark, listing, request):
         names += header.names
+        read_names = {place: tidy(name) for place, name in enumerate(header.names) if key(name) in keys}
         while batch := list(islice(rows, 1_000)):
+            errors.update(name for cells in batch for place, name in read_names.items() if _is_error(cells, place))
             for column, cells in zip(columns, header.columns(batch, keys), strict=True):
                 column += cells
+    if errors:
+        listed = ", ".join(f"{count:,} in '{name}'" for name, count in errors.items())
+        log.warning("Excel's error cells, such as #N/A, are read as missing values: %s.", listed)
     table = pd.DataFrame(dict(zip(keys, columns, strict=True)), dtype=object)
     return widen(spark.createDataFrame(table, string_schema(len(keys))), keys, names)
 
@@ -90,7 +104,7 @@ def fitting_sheets(spark: SparkSession, listing: Listing, request: Request) -> I
             sheets = _fitting(_sheets(content, allowance), request, file.name)
             headers = [choose_header(sheet.top, request) for sheet in sheets]
         for header, sheet in zip(headers, sheets, strict=True):
-            yield header, _under(header, sheet.rows, file.name)
+            yield header, _under(header, sheet, file.name, allowance)
 
 
 @contextmanager
@@ -117,10 +131,15 @@ def _fitting(sheets: list[Sheet], request: Request, name: str) -> list[Sheet]:
     return fitting
 
 
-def _under(header: Header, rows: Rows, name: str) -> Rows:
+def _is_error(cells: list[str], place: int) -> bool:
+    return place < len(cells) and isinstance(cells[place], ErrorCell)
+
+
+def _under(header: Header, sheet: Sheet, name: str, allowance: Allowance) -> Rows:
+    rows = filled_down(sheet.rows, (cell for cell in sheet.merged if cell.first_line > header.line), allowance.take)
     with _reading(name):
         for line, cells in islice(enumerate(rows, 1), header.line, None):
-            if header.is_data(cells):
+            if header.is_data(cells) or any(isinstance(cell, ErrorCell) for cell in cells):
                 yield cells
             else:
                 header.refuse_reordered(cells, line)
@@ -135,12 +154,15 @@ def _sheets(content: bytes, allowance: Allowance) -> list[Sheet]:
     typed = load_workbook(io.BytesIO(content), read_only=True)
     shown = cache(lambda: load_workbook(io.BytesIO(content), read_only=True, data_only=True))
     visible = (sheet for sheet in typed.worksheets if sheet.sheet_state == "visible")
-    return [_sheet(sheet.title, _rows(sheet, shown, allowance)) for sheet in visible]
+    return [_sheet(sheet, _rows(sheet, shown, allowance), allowance) for sheet in visible]
 
 
-def _sheet(title: str, rows: Rows) -> Sheet:
+def _sheet(typed: Any, rows: Rows, allowance: Allowance) -> Sheet:
+    with typed._get_source() as xml:
+        merged = merged_down(xml)
     top = list(islice(rows, HEADER_ROWS))
-    return Sheet(title, [Header(line, cells) for line, cells in enumerate(top, 1)], chain(top, rows))
+    headers = [Header(line, cells) for line, cells in enumerate(filled_down(top, merged, allowance.take), 1)]
+    return Sheet(typed.title, headers, chain(top, rows), merged)
 
 
 def _rows(typed: Any, shown: Callable[[], Any], allowance: Allowance) -> Rows:
@@ -168,6 +190,8 @@ def _result(cell: Any, saved: Any) -> Any:
 
 
 def _text(cell: Any) -> str:
+    if cell.data_type == "e":
+        return ErrorCell()
     match cell.value:
         case None:
             return ""

@@ -30,6 +30,13 @@ def test_placeholders_are_counted_and_are_no_labels(labelled, caplog):
     assert "4 rows have a placeholder, which is no label: NA (1), NULL (1), \\N (1), nan (1)." in caplog.text
 
 
+def test_error_cells_are_neither_labels_nor_texts(labelled, caplog):
+    rows = labelled(INPUTS / "labels/error-cells.xlsx").rows
+    assert set(rows.label) == {"kargo", "fiyat"}
+    assert not rows.text.str.contains("#").any()
+    assert "error cells" in caplog.text
+
+
 def test_a_decimal_comma_makes_no_new_label(labelled):
     table = labelled(INPUTS / "labels/decimal-comma.csv", label="puan")
     assert table.rows.label.value_counts().to_dict() == {"1": 4, "5": 4}

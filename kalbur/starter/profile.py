@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from kalbur.data.words import text_key
-from kalbur.text import mask
+from kalbur.text import mask, mask_identifiers
 
 # Each is matched against the words of a name, in lower case and without Turkish letters.
 HINTS = {
@@ -39,6 +39,7 @@ class Profile:
     is_number: bool
     is_date: bool
     is_personal: bool
+    may_be_label: bool  # as a column of people's names may: queues are often named after them
     hints: frozenset[str]
 
     @property
@@ -63,6 +64,7 @@ def profile(name: str, column: pd.Series, parses_as_date: bool) -> Profile | Non
         is_number=is_number,
         is_date=parses_as_date and (not is_number or bool(hints & {"date", "updated"})),
         is_personal="person" in hints or (some.map(mask) != some).mean() > 0.1,
+        may_be_label="person" not in hints and (some.map(mask_identifiers) != some).mean() <= 0.1,
         hints=hints,
     )
 

@@ -106,7 +106,7 @@ def _updated_at(columns: Sequence[Profile]) -> list[Choice]:
 
 
 def _is_category(column: Profile) -> bool:
-    return not (column.is_date or column.is_personal) and column.distinct <= MAX_LABELS and column.unique <= 0.5
+    return not column.is_date and column.may_be_label and column.distinct <= MAX_LABELS and column.unique <= 0.5
 
 
 def _labels(columns: Sequence[Profile], texts: pd.Series) -> list[Choice]:
@@ -141,11 +141,14 @@ def _kappa(texts: pd.Series, labels: pd.Series) -> float:
 
 
 def _keep(columns: Sequence[Profile]) -> list[Choice]:
-    """What analysts group by. Kept columns are copied unmasked, so none that looks personal or is free text."""
+    """What analysts group by. None that looks personal or is free text."""
     dates = [Choice(c.name, "dates") for c in columns if c.is_date and not c.is_personal]
     groups = [
         c
         for c in columns
-        if _is_category(c) and c.distinct > 1 and c.words < (4 if c.hints & {"thing", "label"} else 1.5)
+        if _is_category(c)
+        and not c.is_personal
+        and c.distinct > 1
+        and c.words < (4 if c.hints & {"thing", "label"} else 1.5)
     ]
     return [*dates, *(Choice(c.name, f"{c.distinct:,} repeated values") for c in groups)][:MAX_KEPT]

@@ -7,13 +7,22 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from kalbur.errors import InputError
-from kalbur.text import mask
+from kalbur.text import fold, mask, mask_identifiers
 from pipelines.sources.columns import Columns, Request, find, key, require
 from pipelines.sources.failures import FileFault
 
 HEADER_ROWS = 50
+MAX_NAME = 200
 LINED_UP = 0.8
 NAME_LIKE = re.compile(r"[^\W\d][\w.()/-]{0,29}( [\w.()/-]{1,20}){0,2}")
+# How the name of a column ends, folded. A short row of data seldom does.
+COLUMN_NAME = re.compile(
+    r"(\w+\W+){0,2}(id|no|numarasi|kodu?|metin|metni|yorumu?|aciklama(si)?|mesaji?|ileti(si)?|icerik|icerigi|detayi?|"
+    r"basli[kg]i?|konu(su)?|etiketi?|sinifi?|kategori(si)?|birimi?|departmani?|duygu(su)?|durumu?|puani?|turu?|tipi?|"
+    r"tarihi?|soyadi?|text|review|comment|message|description|content|body|title|subject|label|class|category|"
+    r"sentiment|topic|type|date|name)\W*"
+)
+PROSE_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -76,22 +85,61 @@ def choose_header(rows: Sequence[Header], request: Request) -> Header:
 
 def guess_header(rows: Sequence[Header]) -> Header:
     """The widest row of names that the rows under it line up with."""
-    below = [[other for other in rows if other.separator == row.separator and other.line > row.line] for row in rows]
-    likely = [row for row, under in zip(rows, below, strict=True) if _heads(row, [r for r in under if r.width])]
+    likely = [row for row in rows if _heads(row, _data_under(row, rows))]
     best = max(likely, key=lambda row: (row.width, -row.line), default=None)
     above = [row for row in rows if best and row.separator == best.separator and row.line < best.line]
-    if best is None or any(row.width >= best.width > 1 for row in above):  # then it is a row of data among others
-        raise FileFault(f"None of the first {HEADER_ROWS} rows is a header. Add a first row that names the columns.")
+    if best is None or _is_among_data(best, above):
+        raise FileFault(
+            f"None of the first {HEADER_ROWS} rows is a header. Add a first row that names the columns, "
+            "such as `metin` and `etiket`."
+        )
     return best
 
 
-def _heads(row: Header, under: Sequence[Header]) -> bool:
+def _data_under(row: Header, rows: Sequence[Header]) -> list[Sequence[str]]:
+    under = (other for other in rows if other.separator == row.separator and other.line > row.line)
+    return [other.names for other in under if row.is_data(other.names)]
+
+
+def _is_among_data(row: Header, above: Sequence[Header]) -> bool:
+    """Whether a row above is as wide. Over a single column that may be a title, so there the name decides."""
+    may_have_title = row.width == 1 and any(map(_is_column_name, row.names))
+    return not may_have_title and any(other.width >= row.width for other in above)
+
+
+def _is_column_name(name: str) -> bool:
+    return len(name) <= MAX_NAME and bool(COLUMN_NAME.fullmatch(fold(key(name)).replace("_", " ")))
+
+
+def _reads_as_data(row: Header, data: Sequence[Sequence[str]]) -> bool:
+    """Whether it has a sentence above sentences, or personal data, and nothing shows that it is a header.
+
+    A usual name for a column shows that, and so do words above a column of numbers or dates.
+    """
+    has_sentence = any(len(name.split()) > PROSE_WORDS for name in row.names)
+    # Beside a sentence, "Sipariş Durumu" may be a label, so there only a name of one word counts.
+    if any(_is_column_name(name) for name in row.names if not has_sentence or len(name.split()) == 1):
+        return False
+    is_suspect = has_sentence
+    for place, name in enumerate(row.names):
+        values = [cells[place] for cells in data if place < len(cells) and cells[place].strip()]
+        words = [len(re.findall(r"[^\W\d]{2,}", value)) for value in values]
+        is_prose = sum(words) >= PROSE_WORDS * len(values)
+        is_numbers = not is_prose and all(re.search(r"\d", value) for value in values)
+        if is_numbers and name.strip() and not re.search(r"\d", name):
+            return False
+        is_suspect = is_suspect or (is_prose and len(name.split()) > 1) or mask(name) != name
+    return is_suspect
+
+
+def _heads(row: Header, data: Sequence[Sequence[str]]) -> bool:
     names = [name.strip() for name in row.names if name.strip()]
     if not names or not all(
-        len(name) <= 200 and re.search(r"[^\W\d]|#", name) and mask(name) == name for name in names
+        len(name) <= MAX_NAME and re.search(r"[^\W\d]|#", name) and mask_identifiers(name) == name for name in names
     ):
         return False
-    data = [other.names for other in under if row.is_data(other.names)]
+    if _reads_as_data(row, data):
+        return False
     recurs = any(name == cell != "" for cells in data for name, cell in zip(row.names, cells, strict=False))
     if not row.separator:  # a sheet, whose rows end at their last value
         return not recurs
@@ -105,7 +153,8 @@ def _no_header(rows: Sequence[Header], request: Request) -> InputError:
     best = max(rows, key=lambda row: (row.matches(request.columns), row.width, -row.line), default=Header(0, ()))
     names = [name.strip() for name in best.names if name.strip()]
     known = best.matches(request.columns) > 0
-    if names and not re.search(r"\d{5}|@", " ".join(names)) and (known or all(map(NAME_LIKE.fullmatch, names))):
+    may_be_data = re.search(r"\d{5}|@", " ".join(names)) or _reads_as_data(best, _data_under(best, rows))
+    if names and not may_be_data and (known or all(map(NAME_LIKE.fullmatch, names))):
         require(request.columns, names)
     return InputError(
         f"None of the first {HEADER_ROWS} rows is a header with the columns {', '.join(request.columns)}. "

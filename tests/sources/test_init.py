@@ -1,6 +1,7 @@
 import gzip
 import random
 import tomllib
+from itertools import cycle
 from pathlib import Path
 
 import pandas as pd
@@ -14,7 +15,11 @@ from kalbur.config_file import load_config
 from kalbur.errors import InputError
 from kalbur.starter import Proposal, config_text, propose, reasons, task_name
 from kalbur.starter.proposal import Choice
+from pipelines.sources.columns import Request
+from pipelines.sources.failures import FileFault
+from pipelines.sources.header import Header, choose_header
 from pipelines.sources.sample import first_rows
+from pipelines.sources.text.delimited import parser_for
 from tests.made_up import reviews
 from tests.sources.saved import INPUTS
 
@@ -105,6 +110,59 @@ def test_the_header_is_found_with_no_names_to_go_by(spark, write, tmp_path):
     for content in ("1,gizli\n2,kötü\n", "gizli,olumlu\niyi,olumlu\nfena,olumsuz\n"):
         with pytest.raises(InputError, match="Add a first row that names the columns"):
             first_rows(spark, write("none.csv", content).name, tmp_path)
+
+
+BODY = ["kupa üç haftadır yolda kargo gelmedi,kargo", "bu kupa çok pahalı fiyatı yüksek,fiyat"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["komşum gizli gece gürültü yapıyor,gürültü", *BODY],
+        ["gizli ürün,iade", *BODY],
+        ["gizli siparişim hâlâ hazırlanıyor,Sipariş Durumu", *BODY],
+        ["gizli kargom nerede kaldı acaba?,şikayet", *BODY],
+        ["gizli bir şey yazmışlar buraya,iade", "iyi,olumlu", "fena,olumsuz"],
+        ["gizli kargom gelmedi", "bu kupa çok pahalı", "lamba üç haftadır yolda"],
+        ["gizli kargom hiç gelmedi,kargo"],
+    ],
+)
+@pytest.mark.parametrize("columns", [(), ("yorum", "etiket")])
+def test_a_first_row_of_data_is_neither_a_header_nor_quoted(lines, columns):
+    sheet = [Header(number, line.split(",")) for number, line in enumerate(lines, 1)]
+    for find in (lambda: parser_for(Request(columns), lines), lambda: choose_header(sheet, Request(columns))):
+        with pytest.raises((InputError, FileFault), match="is a header") as raised:
+            find()
+        assert "gizli" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["A,B", *BODY],
+        ["Müşteri Şikâyeti,İlgili Birim", *BODY],
+        ["Müşteri Yorumu,Ayşe Yılmaz", *BODY],
+        ["Zaman damgası,Hizmetimiz hakkında ne düşünüyorsunuz?,Grup", *(f"5.1.2026 14:05,{line}" for line in BODY)],
+        ["Ad Soyad,Şifre,Doğum Tarihi,Müşteri No,Adres,Plaka", "a,b,c,d,e,f"],
+    ],
+)
+def test_a_header_may_hold_questions_and_peoples_names(lines):
+    assert parser_for(Request(()), lines).header.names == lines[0].split(",")
+
+
+def test_a_file_with_no_header_is_refused_and_not_shown(spark, tmp_path, capsys):
+    assert main(["init", str(INPUTS / "labels/no-header.csv"), "--config", str(tmp_path / "k.toml")]) == 2
+    said = "".join(capsys.readouterr())
+    assert "Add a first row that names the columns" in said
+    assert "Örnekoğlu" not in said
+    assert not (tmp_path / "k.toml").exists()
+
+
+def test_queues_that_are_named_after_people_are_labels():
+    rows = reviews(120).astype(str)
+    queues = dict(zip(sorted(set(rows.label)), cycle(["Sayın Ayşe Yılmaz", "Mehmet Demir Bey"]), strict=False))
+    table = pd.DataFrame({"metin": rows.text, "kuyruk": rows.label.map(queues)})
+    assert chosen(propose(table)) == {"text": ["metin"], "label": ["kuyruk"]}
 
 
 def test_the_command_writes_once_and_shows_no_value(spark, write, tmp_path, monkeypatch, capsys):

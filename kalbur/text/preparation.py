@@ -18,7 +18,6 @@ from kalbur.text.casing import capitalize, fold_composed, lower
 from kalbur.text.chunks import LIGHT_HINT, lighten, lighten_lower
 from kalbur.text.dictionary import edition
 from kalbur.text.familiar import Beginnings
-from kalbur.text.language import Language
 from kalbur.text.lemmas import feature, is_polar
 from kalbur.text.spelling import Speller
 from kalbur.text.stop_words import MIN_ROWS, STOP_WORDS, find_formulas, find_predictive
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
     import numpy as np
 
     from kalbur.text.split_texts import SplitTexts
+    from kalbur.text.understanding import Understanding
 
 _FILE = "preparation.json"
 
@@ -115,8 +115,7 @@ class Preparation:
 
     def understands(self, cleaned: Sequence[str]) -> np.ndarray:
         """Whether each text is known, and is neither gibberish nor in a language other than Turkish or the corpus's."""
-        understood: np.ndarray = self.knows(cleaned) & self._language.is_used_in(cleaned)
-        return understood
+        return self._understanding.covers(cleaned)
 
     def save(self, folder: Path) -> None:
         """Write the preparation into a model's folder."""
@@ -147,8 +146,10 @@ class Preparation:
         return type(self), (self.name, self._counts, self.stop_words, self._beginnings.listed)
 
     @cached_property
-    def _language(self) -> Language:
-        return Language(self._beginnings.listed)
+    def _understanding(self) -> Understanding:
+        from kalbur.text.understanding import Understanding
+
+        return Understanding(self._beginnings)
 
     @cached_property
     def _light(self) -> Memo:

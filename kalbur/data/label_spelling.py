@@ -113,8 +113,9 @@ def _differences(label: str, other: str) -> list[int]:
 
 @lru_cache(maxsize=4096)
 def _words(label: str) -> tuple[str, ...]:
-    """The runs of letters, and whatever else is visible between them."""
+    """The runs of letters, and whatever else is visible between them, less a closing full stop."""
     visible = compose("".join(char for char in label if unicodedata.category(char) != "Cf")).strip()
+    visible = re.sub(r"(?<=[^\W\d])\.$", "", visible)
     if number := _DECIMAL.fullmatch(visible):
         return (f"{number[1]}.{number[2]}" if int(number[2]) else number[1],)
     return tuple(re.findall(r"[^\W\d_]+|\S", "I".join(lower(part) for part in visible.split("I"))))

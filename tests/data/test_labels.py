@@ -30,6 +30,7 @@ from kalbur.errors import InputError
         (["sikayet", "sikayet", "Şikâyet", "SIKAYET", "Şikayet"], ["Şikayet"] * 5),
         (["Kötü", "kotu", "Ürün", "urun", "Arıza", "ariza"], ["Kötü", "Kötü", "Ürün", "Ürün", "Arıza", "Arıza"]),
         (["İş başvurusu", "is basvurusu", "Kağıt", "Kâğıt"], ["İş başvurusu"] * 2 + ["Kağıt"] * 2),
+        (["kargo.", "kargo", "."], ["kargo", "kargo", "."]),
         (["Ozkanlar", "Özkanlar"], ["Özkanlar"] * 2),
         (["kır şikayet", "kir şikayet", "kır sikayet"], ["kır şikayet", "kir şikayet", "kır şikayet"]),
         (["1,0", "1", "5,0", "5.0", "3,00", "4,5", "4.5", "4,5"], ["1", "1", "5", "5", "3", "4,5", "4,5", "4,5"]),

@@ -150,6 +150,11 @@ def test_a_header_may_hold_questions_and_peoples_names(lines):
     assert parser_for(Request(()), lines).header.names == lines[0].split(",")
 
 
+def test_a_declared_separator_is_no_header():
+    with pytest.raises(FileFault, match="is a header"):
+        parser_for(Request(()), ["sep=,", *BODY])
+
+
 def test_a_file_with_no_header_is_refused_and_not_shown(spark, tmp_path, capsys):
     assert main(["init", str(INPUTS / "labels/no-header.csv"), "--config", str(tmp_path / "k.toml")]) == 2
     said = "".join(capsys.readouterr())

@@ -72,7 +72,8 @@ def parser_for(request: Request, lines: list[str]) -> CsvParser:
         raise FileFault(f"is not text, or is UTF-16 with no byte-order mark. {SAVE_AGAIN}", 1)
     declared = DECLARED.fullmatch(lines[0]) if lines else None
     separators = [declared[1]] if declared else SEPARATORS
-    header = choose_header([row for separator in separators for row in _first_rows(lines, separator)], request)
+    rows = [row for separator in separators for row in _first_rows(lines, separator)]
+    header = choose_header(rows[1:] if declared else rows, request)
     below = [row for row in _first_rows(lines[header.line :], header.separator) if header.is_data(row.names)]
     return CsvParser(header, max(len(header.names), min((len(row.names) for row in below), default=0)))
 

@@ -64,3 +64,8 @@ def test_a_typed_table_has_nulls_of_its_own_and_no_placeholders(labelled, tmp_pa
     labels = ["NA", "destek@firma.com", "satis@firma.com", "Ayşe Yılmaz", None]
     pd.DataFrame({"yorum": list("abcde"), "etiket": labels}).to_parquet(tmp_path / "a.parquet")
     assert labelled(tmp_path / "a.parquet").rows.label.tolist() == labels[:-1]
+
+
+@pytest.mark.parametrize("rows", ["", "bir,NULL\n"])
+def test_a_file_with_no_labelled_row_gives_none(labelled, write, rows):
+    assert labelled(write("a.csv", f"yorum,etiket\n{rows}")).rows.empty

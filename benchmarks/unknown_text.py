@@ -107,7 +107,7 @@ def bilingual(options: argparse.Namespace) -> None:
 
 
 def cost(options: argparse.Namespace) -> None:
-    """CPU milliseconds: a first call, then the best of five on 50,000 rows of the pool. `predict` includes both."""
+    """CPU milliseconds: a first call, then the best of five on 50,000 rows of the pool."""
     print(f"reading the word lists, once in a process: {1000 * cpu_timed(Languages)[1]:.0f}")
     raw = random.Random(0).sample(pool(options.data), 50_000)
     cleaned = clean(raw)

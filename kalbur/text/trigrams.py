@@ -34,7 +34,7 @@ class Trigrams:
     """The trigrams of some words, each of which ends in a space."""
 
     def __init__(self, words: pa.Array) -> None:
-        symbols = _symbols(f"  {joined(words)} " if len(words) else "  ")
+        symbols = _symbols(f"  {joined(words)} ")
         previous = symbols[1:-1]
         opens = previous == _SPACE
         earlier = np.where(opens, _SPACE, symbols[:-2])

@@ -24,6 +24,7 @@ _STRAY_TURKISH = 0.001  # the share of a foreign text's words that are Turkish
 _STRAY_TERMS = 0.2  # that are the corpus's other words, such as brands
 _STRAY_NAMES = 0.2  # of its capitalized words, that are either
 _ODD_ENDING = 0.01  # the chance that a word begins as one of the corpus does, and goes on in another language
+_FEW_ROWS = 300  # are weighed in less time than RE2 takes to compile its patterns
 
 _STRETCH = re.compile(r"([a-z])\1\1+")
 _NO_WORD = rf"\[[A-Z]+\]\S*|[@#]\S+|(?i:https?://|www\.)\S*|[^a-zA-ZÀ-ÖØ-öø-ɏ{OTHER_SCRIPTS} ]"
@@ -42,15 +43,20 @@ class Understanding:
 
     def covers(self, texts: Sequence[str]) -> np.ndarray:
         """Whether each text is known, and reads as one of the corpus's languages. With no corpus, all pass."""
-        if not self._beginnings.listed:
+        if not self._beginnings.listed or len(texts) == 0:
             return np.ones(len(texts), bool)
         rows = to_arrow(texts)
-        covered = self._surely_turkish.found_in(rows)
-        rest = np.flatnonzero(~covered)
-        if len(rest):
-            rest = rest[self._log_odds(rows.take(rest)) <= _MAX_LOG_ODDS]
-            covered[rest] = self._beginnings.found_in([texts[place] for place in rest.tolist()])
+        tests = [self._surely_turkish.found_in, self._is_likely_and_known]  # either is enough
+        first, second = tests if len(texts) > _FEW_ROWS else reversed(tests)
+        covered = first(rows)
+        if not covered.all():
+            covered[~covered] = second(rows.filter(~covered))
         return covered
+
+    def _is_likely_and_known(self, texts: pa.Array) -> np.ndarray:
+        passes = self._log_odds(texts) <= _MAX_LOG_ODDS
+        passes[np.flatnonzero(passes)] = self._beginnings.found_in(texts.filter(passes).to_pylist())
+        return passes
 
     def _log_odds(self, texts: pa.Array) -> np.ndarray:
         """Find each text's log odds of the likeliest other language against the corpus's own."""

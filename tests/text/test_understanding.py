@@ -138,6 +138,7 @@ def test_what_is_understood_is_known_and_does_not_depend_on_its_batch(texts):
     fresh = copy.deepcopy(DESK)
     assert understood.dtype == bool
     assert understood.tolist() == [fresh.understands([text])[0] for text in texts]
+    assert DESK.understands(texts * 400).tolist() == understood.tolist() * 400
     assert not (understood & ~DESK.knows(texts)).any()
 
 
@@ -153,3 +154,8 @@ def test_a_word_is_scored_in_two_parts_whatever_is_beside_it():
     assert scores[0, 1] == scores[0, 2]
     assert scores[1, 0] == 0
     assert scores[:, 2].tolist() == trigrams.Trigrams(to_arrow(["kargolar"])).log_probabilities(model)[:, 0].tolist()
+
+
+@pytest.mark.parametrize("texts", [[], [""], [" ", "\n"], ["[AD]"], ["123 ?!"]])
+def test_a_batch_may_have_no_word(texts):
+    assert DESK.understands(texts).tolist() == [False] * len(texts)

@@ -17,7 +17,7 @@ from kalbur.lineup import combinations, lineup
 from kalbur.models.candidate import Candidate, Options
 from kalbur.models.combine import combine
 from kalbur.models.training import Trained, fitted, fold_numbers, is_real, predict_fold, train_model
-from pipelines.distributed import on_processes
+from pipelines.distributed import on_processes, use_driver_gpus
 
 log = logging.getLogger(__name__)
 
@@ -66,6 +66,7 @@ class Contest:
 
     def hold(self, training: Training) -> list[Trained | Failure]:
         """One result for each entry of the line-up, then one for each model that combines others."""
+        use_driver_gpus(self.context)
         entries, refused = self._admit(lineup(training))
         winners = [self._search(entry) for entry in entries]
         log.info("%s: training %s", self.task, ", ".join(map(str, winners)) or "nothing")

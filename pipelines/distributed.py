@@ -1,16 +1,18 @@
-"""Runs one training on several processes, through Spark's TorchDistributor."""
+"""Training's hardware on Spark: the driver's GPUs, and one fit on several processes."""
 
-import logging
-import os
-import sys
 from collections.abc import Callable
 
+from pyspark import SparkContext
 from pyspark.sql import SparkSession
 
-from kalbur.errors import InputError, KalburError, describe
+from kalbur.models.neural import assigned
 from pipelines.session import is_local
 
-TASK_GPUS = "spark.task.resource.gpu.amount"
+
+def use_driver_gpus(context: SparkContext) -> None:
+    """Keep this process to the GPUs that Spark assigned to the driver, if it assigned any."""
+    gpus = context.resources.get("gpu")
+    assigned.GPUS = [int(address) for address in gpus.addresses] if gpus else []
 
 
 def on_processes(processes: int, work: Callable[[], object]) -> object:
@@ -18,42 +20,11 @@ def on_processes(processes: int, work: Callable[[], object]) -> object:
 
     In local mode they run beside the driver, and share out its cores or GPUs. On a cluster each is a Spark task.
     """
-    from pyspark.ml.torch.distributor import TorchDistributor
-
     spark = SparkSession.active()
-    local = is_local(str(spark.sparkContext.master))
-    gpus = None if local else spark.conf.get(TASK_GPUS, None)
-    if gpus not in (None, "1"):
-        raise InputError(f"With `processes`, each task needs one whole GPU. Set {TASK_GPUS} to 1, not {gpus}.")
-    cores = spark.sparkContext.defaultParallelism // processes if local else spark.conf.get("spark.task.cpus", "1")
-    if local:
-        for name in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
-            os.environ.setdefault(name, "lo0" if sys.platform == "darwin" else "lo")
-    distributor = TorchDistributor(processes, local_mode=local, use_gpu=bool(gpus))
-    distributor.logger.setLevel(logging.WARNING)
-    result = distributor.run(_take_part, work, max(1, int(cores or 1)), local or bool(gpus))
-    if isinstance(result, KalburError):
-        raise result
-    return result
+    if is_local(str(spark.sparkContext.master)):
+        from kalbur.models.neural.local_team import on_this_machine
 
+        return on_this_machine(processes, max(1, spark.sparkContext.defaultParallelism // processes), work)
+    from pipelines.cluster_team import on_the_cluster  # pyspark.ml is slow to import
 
-def _take_part(work: Callable[[], object], threads: int, may_use_gpu: bool) -> object:
-    if not may_use_gpu:
-        os.environ["CUDA_VISIBLE_DEVICES"] = ""
-    import torch
-
-    from kalbur.models.neural.team import run_in_team
-
-    torch.set_num_threads(threads)
-    try:
-        result = run_in_team(work)
-    except Exception as error:  # a traceback would be printed as it is, and may quote a row
-        result = error if isinstance(error, KalburError) else KalburError(describe(error))
-        if torch.cuda.is_initialized() and torch.distributed.is_initialized():
-            print(result, file=sys.stderr, flush=True)
-            os._exit(1)  # NCCL's other ranks would wait for this one, unless torchrun stops them
-        if os.environ["RANK"] != "0" and not isinstance(error, InputError):
-            print(result, file=sys.stderr)
-    if os.environ["LOCAL_RANK"] != "0":
-        sys.exit()  # all the processes of a machine would write their results into one file
-    return result if os.environ["RANK"] == "0" else None
+    return on_the_cluster(spark, processes, work)

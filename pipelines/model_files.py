@@ -16,6 +16,7 @@ from kalbur.data import fingerprints
 from kalbur.data.fingerprints import FittedRows
 from kalbur.models.classifier import Classifier
 from kalbur.models.manifest import verify
+from pipelines.distributed import use_driver_gpus
 from pipelines.session import is_local
 from pipelines.warehouse import Warehouse
 from udfs.batches import local_gpu
@@ -40,6 +41,7 @@ def store(
 
 def load(warehouse: Warehouse, model: Row) -> Classifier:
     """The model on the driver, on its GPU if it has one."""
+    use_driver_gpus(warehouse.spark.sparkContext)
     with fetched(warehouse, model.model_id) as folder:
         return Classifier.load(folder, local_gpu(folder))
 
@@ -57,11 +59,15 @@ def fetched(warehouse: Warehouse, model_id: str) -> Iterator[Path]:
 
 @lru_cache(maxsize=1)  # each part of a night asks
 def ship(warehouse: Warehouse, model_id: str) -> None:
-    """Put the model among every executor's Spark files, under its id. A damaged one is refused here, not in a task."""
+    """Put the model among every executor's Spark files, under its id.
+
+    A damaged one is refused here, not in a task, and so in local mode is a GPU that torch cannot use.
+    """
     context = warehouse.spark.sparkContext
     with fetched(warehouse, model_id) as folder:
         verify(folder)
         if is_local(str(context.master)):  # the workers read the driver's own folder of Spark files
+            _check_gpu(folder)
             if not (target := Path(SparkFiles.getRootDirectory()) / model_id).exists():
                 shutil.copytree(folder, target.with_suffix(".partial"), dirs_exist_ok=True).rename(target)
             return
@@ -73,3 +79,10 @@ def ship(warehouse: Warehouse, model_id: str) -> None:
             for file in folder.rglob("*"):
                 bundle.write(file, file.relative_to(folder))
     context.addArchive(f"{archive.as_uri()}#{model_id}")
+
+
+def _check_gpu(folder: Path) -> None:
+    if (gpu := local_gpu(folder)) is not None:
+        from kalbur.models.neural.usable import require_usable  # a count-based model does without torch
+
+        require_usable(gpu)

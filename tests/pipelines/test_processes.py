@@ -46,6 +46,8 @@ if (folder / "model").exists():
 else:
     fit, rows, options = pickle.loads((folder / "fit").read_bytes())
     result = fit.attempt(rows, options)
+    left = spark.sparkContext.parallelize(range(8), 8).map(lambda _: "MASTER_ADDR" in os.environ).collect()
+    assert not any(left), "the workers keep the distributor's environment"
 (folder / "result").write_bytes(pickle.dumps(result))
 spark.stop()
 """

@@ -5,18 +5,36 @@ import os
 import numpy as np
 import torch
 
+from kalbur.models.neural import assigned
+from kalbur.models.neural.usable import refuse_idle_gpu, require_usable
+
+
+def own_gpus() -> list[int]:
+    """List the GPUs that this process was assigned, or else the machine's. One that torch cannot reach is an error."""
+    if assigned.GPUS:
+        return assigned.GPUS
+    if torch.cuda.is_available():
+        return list(range(torch.cuda.device_count()))
+    refuse_idle_gpu()
+    return []
+
 
 def find_gpu(worker: int | None = None) -> int | None:
-    """A GPU for the given worker number, taking the machine's GPUs in turn; None if it has none.
+    """Choose a GPU for the given worker number, taking this process's GPUs in turn; None if it has none.
 
     With no number, it is that of this process among those that train together on the machine.
     """
     worker = int(os.environ.get("LOCAL_RANK", 0)) if worker is None else worker
-    return worker % torch.cuda.device_count() if torch.cuda.is_available() else None
+    gpus = own_gpus()
+    return gpus[worker % len(gpus)] if gpus else None
 
 
 def device_of(gpu: int | None) -> torch.device:
-    return torch.device("cpu") if gpu is None else torch.device("cuda", gpu)
+    """Give the CPU for None, or else the GPU, if torch can run on it."""
+    if gpu is None:
+        return torch.device("cpu")
+    require_usable(gpu)
+    return torch.device("cuda", gpu)
 
 
 def sent(array: np.ndarray, device: torch.device) -> torch.Tensor:

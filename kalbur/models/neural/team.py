@@ -14,19 +14,20 @@ from torch import Tensor
 from torch import distributed as dist
 
 from kalbur.errors import InputError
-from kalbur.models.neural.device import find_gpu
+from kalbur.models.neural.device import device_of, find_gpu, own_gpus
 
 T = TypeVar("T")
 
 
-def run_in_team(work: Callable[[], T]) -> T:
-    """Call this in every process that torchrun has started."""
+def run_in_team(work: Callable[[], T], rendezvous: str = "env://") -> T:
+    """Join the team and do the work. Each process calls this, with torchrun's variables in its environment."""
     gpu, neighbours = find_gpu(), int(os.environ["LOCAL_WORLD_SIZE"])
     if gpu is not None:
-        if neighbours > (gpus := torch.cuda.device_count()):
+        if neighbours > (gpus := len(own_gpus())):
             raise InputError(f"Each of the {neighbours} processes needs a GPU of its own. Set `processes` to {gpus}.")
-        torch.cuda.set_device(gpu)
-    dist.init_process_group("gloo" if gpu is None else "nccl")
+        torch.cuda.set_device(device_of(gpu))
+    backend = "gloo" if gpu is None else "nccl"
+    dist.init_process_group(backend, rendezvous, rank=int(os.environ["RANK"]), world_size=int(os.environ["WORLD_SIZE"]))
     if is_first():
         logging.basicConfig(format="%(message)s")
         logging.getLogger("kalbur").setLevel(logging.INFO)

@@ -7,15 +7,11 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import (
-    MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING,
-    AutoConfig,
-    AutoModelForSequenceClassification,
-    AutoTokenizer,
-)
+from transformers import MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING, AutoConfig, AutoModelForSequenceClassification
 
 from kalbur.hub import built_in, silence_transformers
 from kalbur.models.transformer.stored import files_of
+from kalbur.models.transformer.turkish import open_tokenizer
 
 silence_transformers()
 
@@ -55,13 +51,8 @@ def open_trained(keys: Mapping[str, Any], weights: Mapping[str, Tensor]) -> Any:
 
 def tokenizer_files(source: str, embeddings: int) -> dict[str, bytes]:
     """The backbone's tokenizer as Hugging Face saves it, whatever form it came in."""
-    tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-    if not hasattr(tokenizer, "backend_tokenizer"):
-        raise ValueError("its tokenizer has no form that the tokenizers library can run")
-    size = tokenizer.backend_tokenizer.get_vocab_size()
-    if size <= len(tokenizer.all_special_ids):
-        raise ValueError("it has no tokenizer files")
-    if size > embeddings:
+    tokenizer = open_tokenizer(source)
+    if tokenizer.backend_tokenizer.get_vocab_size() > embeddings:
         raise ValueError("its tokenizer has more tokens than the network has embeddings")
     with TemporaryDirectory() as scratch:
         tokenizer.save_pretrained(scratch)

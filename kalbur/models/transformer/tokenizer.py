@@ -19,13 +19,14 @@ class BackboneTokenizer(Tokens):
         core = Tokenizer.from_buffer(files["tokenizer.json"])
         unknown = json.loads(files["tokenizer_config.json"]).get("unk_token")
         super().__init__(core, max_tokens, core.token_to_id(unknown) if unknown else None)
-        self.uncased = core.encode("Ab").ids == core.encode("ab").ids or not self._has_capitals()
+        self.uncased = core.encode("Ab").ids == core.encode("ab").ids or not has_capitals(core)
 
     def adapt(self, text: str) -> str:
         return lower(text) if self.uncased else text  # their own lower-casing gets İ and I wrong
 
-    def _has_capitals(self) -> bool:
-        """Some vocabularies were learned from lower-cased text, though their tokenizer leaves case alone."""
-        size = self.core.get_vocab_size()
-        sample = [self.core.id_to_token(number) or "" for number in range(0, size, 1 + size // 2000)]
-        return sum(bool(_CAPITALIZED.search(token)) for token in sample) > 0.005 * len(sample)
+
+def has_capitals(core: Tokenizer) -> bool:
+    """Tell whether the vocabulary is cased. Some are not, though their tokenizer leaves case alone."""
+    size = core.get_vocab_size()
+    sample = [core.id_to_token(number) or "" for number in range(0, size, 1 + size // 2000)]
+    return sum(bool(_CAPITALIZED.search(token)) for token in sample) > 0.005 * len(sample)

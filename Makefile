@@ -3,8 +3,9 @@ ACTIVATE = . .venv/bin/activate
 INSTALL = .venv/bin/uv pip install --quiet --python .venv/bin/python --constraints constraints.txt
 READY = .venv/.ready
 WEED ?= $(CURDIR)/.venv/seaweedfs/bin/weed
+GPU_PYTHON ?= 3.12
 
-.PHONY: demo test test-slow test-cluster ageing lint wheel licences audit setup java seaweedfs
+.PHONY: demo test test-slow test-cluster ageing gpu-wheels gpu-check lint wheel licences audit setup java seaweedfs
 
 demo: setup
 	$(ACTIVATE) && kalbur demo .
@@ -20,6 +21,13 @@ test-cluster: setup seaweedfs
 
 ageing: setup
 	$(ACTIVATE) && python -m benchmarks.spark.ageing "$(or $(DATA),$(error Name the public sets' folder: make ageing DATA=FOLDER))"
+
+# Neither needs set-up or Java. The first runs where there is a network, and the second on the GPU host.
+gpu-wheels:
+	$(PYTHON) -m tests.gpu.wheels --python $(GPU_PYTHON)
+
+gpu-check:
+	$(PYTHON) -m tests.gpu.check $(if $(filter-out 0,$(CPU)),--cpu) $(if $(DATA),--data "$(DATA)")
 
 lint: setup
 	$(ACTIVATE) && ruff check && ruff format --check && mypy && lint-imports --no-logo

@@ -1,4 +1,4 @@
-"""BERT-base with random weights on one GPU, beside Hugging Face in fp16 on sorted batches. It needs no Java.
+"""BERT-base with random weights on one GPU, beside Hugging Face in fp16 on sorted batches. It needs no Spark.
 
 Both have the same number of processes to tokenize in. Kalbur's call the UDF's iterator function on raw text, as Spark's
 workers do, so they also clean and prepare it; the peer is spared that.
@@ -27,6 +27,7 @@ from transformers import AutoTokenizer, BertConfig, BertForSequenceClassificatio
 
 from benchmarks.contestants import WARM_UP, Result, scored, show
 from benchmarks.data import pool
+from benchmarks.made_up import made_up_texts
 from benchmarks.measure import timed
 from kalbur.models.candidate import Candidate
 from kalbur.models.classifier import Classifier
@@ -42,11 +43,16 @@ CANDIDATE = Candidate.of("transformer")
 LABELS = ["olumlu", "olumsuz"]
 TASK_ROWS, PEER_BUDGETS = 2560, (16_384, 65_536)  # the peer's tokens in a batch; its best time counts
 CHECKED_ROWS = 1000
+MADE_UP_ROWS = 100_000  # about as many as the pool has
 
 
-def compare(data: Path, processes: int = 12, rows: int | None = None) -> pd.DataFrame:
-    """With no GPU it runs on the CPU, which only shows that it runs: give it few `rows` there."""
-    texts = pd.Series(pool(data)).sample(frac=1, random_state=0).tolist()[:rows]
+def compare(data: Path | None = None, processes: int = 12, rows: int | None = None) -> pd.DataFrame:
+    """Time both on the pool in `data`, or else on made-up texts.
+
+    With no GPU it runs on the CPU, which only shows that it runs: give it few `rows` there.
+    """
+    texts = pool(data) if data else made_up_texts(MADE_UP_ROWS)
+    texts = pd.Series(texts).sample(frac=1, random_state=0).tolist()[:rows]
     device = device_of(find_gpu())
     with TemporaryDirectory() as scratch:
         model = Path(scratch) / "model"
@@ -63,7 +69,8 @@ def compare(data: Path, processes: int = 12, rows: int | None = None) -> pd.Data
         with _workers(processes, ways[0]) as workers:
             _peer(network, workers, ways[-1], texts[:TASK_ROWS])
             their_seconds = min(timed(_peer, network, workers, tokenize, texts)[1] for tokenize in ways)
-    result = partial(Result, "GPU transformer", f"pool, {np.mean(list(map(len, encoded))):.0f} tokens a row")
+    source = "pool" if data else "made-up texts"
+    result = partial(Result, "GPU transformer", f"{source}, {np.mean(list(map(len, encoded))):.0f} tokens a row")
     place = f"{describe(device, scoring_dtype(device))}, {processes} processes"
     note = f"{place}; probabilities within {abs(ours[:CHECKED_ROWS] - exact).max():.4f} of fp32"
     return pd.DataFrame(
@@ -154,9 +161,9 @@ def _peer(network: Any, workers: Pool, tokenize: Callable[[list[str]], list[np.n
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, argument_default=argparse.SUPPRESS)
-    parser.add_argument("data", type=Path)
+    parser.add_argument("data", type=Path, nargs="?", default=None, help="the public sets' folder")
     parser.add_argument("--processes", type=int)
-    parser.add_argument("--rows", type=int, help="all of the pool by default")
+    parser.add_argument("--rows", type=int, help="all of them by default")
     show(compare(**vars(parser.parse_args())))
 
 

@@ -61,6 +61,16 @@ def test_turkish_text_reaches_the_vocabularys_own_words(tmp_path, words, form, t
     assert AutoTokenizer.from_pretrained(stored)(TEXT).input_ids == row
 
 
+def test_a_sentencepiece_vocabulary_under_berts_name_keeps_its_own_tokenizer(tmp_path):
+    pieces = ["<unk>", *(f"▁{word}" for word in UNCASED), *"▁çğıöşü"]
+    core = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], unk_id=0))
+    core.pre_tokenizer = pre_tokenizers.Metaspace()
+    core.save(str(tmp_path / "tokenizer.json"))
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps({"tokenizer_class": "BertTokenizer"}))
+    tokenizer = BackboneTokenizer(tokenizer_files(str(tmp_path), len(pieces)), 16)
+    assert tokenizer.encode([TEXT]) == [[1, 2, 3, 4, 5]]
+
+
 def test_a_vocabulary_that_cannot_write_turkish_is_refused(tmp_path):
     backbone = bert_tokenizer(tmp_path, ["Ab", "very", "good"], letters="çöü", do_lower_case=False)
     with pytest.raises(InputError, match=r"loses the Turkish letters ğ, ı, ş\. Choose a Turkish or multilingual"):

@@ -28,10 +28,8 @@ def open_tokenizer(source: str) -> Any:
         raise ValueError("its tokenizer has no form that the tokenizers library can run")
     if rebuilt.backend_tokenizer.get_vocab_size() <= len(rebuilt.all_special_ids):
         raise ValueError("it has no tokenizer files")
-    if not (lost := lost_letters(rebuilt)):
-        return rebuilt
-    for tokenizer in _other_forms(source, rebuilt):
-        if not lost_letters(tokenizer):
+    for tokenizer in _forms(source, rebuilt):
+        if not (lost := lost_letters(tokenizer)):
             return tokenizer
     raise InputError(
         f"The tokenizer of '{source}' loses the Turkish letters {', '.join(lost)}. Choose a Turkish or multilingual "
@@ -51,7 +49,7 @@ def lost_letters(tokenizer: Any) -> list[str]:
 
     def keeps(letter: str, word: str) -> bool:
         tokens = _tokens(core, word)
-        if tokenizer.unk_token_id in tokens or tokens == _tokens(core, word.replace(letter, "")):
+        if not tokens or tokenizer.unk_token_id in tokens or tokens == _tokens(core, word.replace(letter, "")):
             return False
         return not needs_accents or tokens != _tokens(core, word.replace(letter, fold(letter)))
 
@@ -63,10 +61,17 @@ def lost_letters(tokenizer: Any) -> list[str]:
     ]
 
 
-def _other_forms(source: str, rebuilt: Any) -> Iterator[Any]:
-    """Yield the tokenizer just as its own file describes it, and then rebuilt without the stripping of accents."""
+def _forms(source: str, rebuilt: Any) -> Iterator[Any]:
+    """Yield the tokenizer of its own file if rebuilding changed it, the rebuilt one, and that without stripping."""
     if file := cached_file(source, "tokenizer.json", _raise_exceptions_for_missing_entries=False):
-        yield PreTrainedTokenizerFast(tokenizer_object=Tokenizer.from_file(file), **rebuilt.special_tokens_map)
+        own = Tokenizer.from_file(file)
+        sample = " ".join(WORDS.values())
+        if _tokens(own, sample) != _tokens(rebuilt.backend_tokenizer, sample):
+            marks = {
+                role: mark for role, mark in rebuilt.special_tokens_map.items() if own.token_to_id(mark) is not None
+            }
+            yield PreTrainedTokenizerFast(tokenizer_object=own, **marks)
+    yield rebuilt
     uncased = not has_capitals(rebuilt.backend_tokenizer)
     yield AutoTokenizer.from_pretrained(source, trust_remote_code=False, strip_accents=False, do_lower_case=uncased)
 
@@ -78,5 +83,8 @@ def _words_with(letter: str, vocabulary: list[str]) -> Iterator[str]:
 
 def _tokens(core: Tokenizer, text: str) -> list[int]:
     """Tokenize with no marks, and without the padding that a tokenizer's file may ask for."""
-    encoding = core.encode(text, add_special_tokens=False)
+    try:
+        encoding = core.encode(text, add_special_tokens=False)
+    except Exception:  # the library raises no narrower kind, as for a vocabulary without its unknown token
+        return []
     return [token for token, real in zip(encoding.ids, encoding.attention_mask, strict=True) if real]

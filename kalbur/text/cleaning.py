@@ -1,15 +1,14 @@
 """The text that is stored in the warehouse and that every model receives.
 
-Each step runs in Python only on the rows, or pieces of long rows, that its RE2 hint picks, which are few.
+Each step runs in Python only on the rows, or pieces of long rows, that its hint picks, which are few.
 """
 
 from collections.abc import Sequence
+from itertools import compress
 
 from kalbur.text.batches import matches
-from kalbur.text.masking import mask
-from kalbur.text.masking.emails import EMAIL_HINT
-from kalbur.text.masking.names import NAME_HINT
-from kalbur.text.masking.numbers import NUMBER_HINT
+from kalbur.text.masking.by_shape import SHAPE_HINT
+from kalbur.text.masking.masker import mask_all
 from kalbur.text.masking_rules import BUILT_IN, Masking
 from kalbur.text.repair import REPAIR_HINT, repair
 
@@ -17,9 +16,19 @@ from kalbur.text.repair import REPAIR_HINT, repair
 def clean(texts: Sequence[str], masking: Masking = BUILT_IN) -> list[str]:
     """Repair each text, then mask its personal data. Cleaning twice changes nothing."""
     cleaned = list(texts)
-    hint = "" if masking.patterns else f"{REPAIR_HINT}|{EMAIL_HINT}|{NUMBER_HINT}|{NAME_HINT}"
-    for place in matches(cleaned, hint).nonzero()[0].tolist():
+    hinted = matches(cleaned, f"{REPAIR_HINT}|{SHAPE_HINT}").nonzero()[0].tolist()
+    damaged = _where(REPAIR_HINT, cleaned, hinted)
+    for place in damaged:
         cleaned[place] = repair(cleaned[place])
-        while (masked := mask(cleaned[place], masking)) != cleaned[place]:
-            cleaned[place] = repair(masked)
+    masked = mask_all(cleaned, masking, _where(SHAPE_HINT, cleaned, hinted))
+    for place, text in masked.items():
+        cleaned[place] = text
+    for place in _where(REPAIR_HINT, cleaned, list(masked)):
+        if (repaired := repair(cleaned[place])) != cleaned[place]:  # each can lay bare work for the other
+            [cleaned[place]] = clean([repaired], masking)
     return cleaned
+
+
+def _where(hint: str, texts: list[str], places: list[int]) -> list[int]:
+    """Those of the places whose text holds the hint."""
+    return list(compress(places, matches([texts[place] for place in places], hint).tolist())) if places else []

@@ -43,7 +43,7 @@ def test_turkish_casing_and_folding():
         (SENTENCE.encode().decode("latin-1"), SENTENCE),
         (SENTENCE.encode().decode("latin-1").encode().decode("latin-1"), SENTENCE),
         (SENTENCE.encode("cp1254").decode("latin-1"), SENTENCE),
-        ("güzel 😀 Ali’nin".encode().decode("cp1254"), "güzel 😀 Ali’nin"),
+        ("güzel 😀 Van’dan".encode().decode("cp1254"), "güzel 😀 Van’dan"),
         (normalize("NFD", SENTENCE), SENTENCE),
         ("&Ccedil;ok g&uuml;zel<br />teşekkürler", "Çok güzel\nteşekkürler"),
         ("&amp;amp;lt;3 &#351;u &#x131;", "<3 şu ı"),

@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kalbur.text import clean, mask
+from kalbur.text import clean, mask, mask_identifiers
 
 IBAN = "TR33 0006 1005 1978 6457 8413 26"
 PERSONAL = {
-    "[TCKN]": ["10000000146", "100 000 001 46", "100.000.001.46", "1 0 0 0 0 0 0 0 1 4 6", "１００００００0146"],
+    "[TCKN]": ["10000000146", "100 000 001 46", "100.000.001.46", "1 0 0 0 0 0 0 0 1 4 6", "１００００００0146",
+               "100******46"],
     "[TELEFON]": [
         "05550000000", "5550000000", "0555 000 00 00", "0 (555) 000 00 00", "(0555) 000-00-00", "0555.000.00.00",
         "+90 555 000 00 00", "+905550000000", "0090 555 000 0000", "+90 (0) 555 000 00 00", "(+90) 555 000 00 00",
@@ -16,19 +17,24 @@ PERSONAL = {
         "0555/000 00 00", "0555,000,00,00", "0555\u200b000\u200b0000", "0555 000\n00 00", "0212 000 00 00",
         "212 000 00 00", "0 5 5 5 0 0 0 0 0 0 0", "55 50 00 00 00", "+49 170 0000000", "0049 170 0000000",
         "+1 (202) 555-0100", "٠٥٥٥٠٠٠٠٠٠٠", "0555000000005550000001",
+        "0370 000 00 00", "0380 000 00 00", "0574 000 00 00", "5740000000", "004915100000000", "0555*****00",
+        "555 *** ** 00",
     ],
     "[IBAN]": [
         IBAN, IBAN.lower(), IBAN.replace(" ", ""), IBAN.replace(" ", "-"), IBAN.replace("TR", "TR "), IBAN[2:],
         IBAN[:-1] + "7", IBAN[:-1], "DE89 3704 0044 0532 0130 00", "gb82west12345698765432",
+        "TR33 0006 1005 1978 6457 84** **", "TR33********************26",
     ],
     "[KART]": [
         "4111111111111111", "4111 1111 1111 1111", "5555-5555-5555-4444", "4111.1111.1111.1111", "3782 822463 10005",
-        "4111 - 1111 - 1111 - 1111",
+        "4111 - 1111 - 1111 - 1111", "4111 1111 1111 9", "6212 0000 0000 0000 19", "4111 11** **** 1111",
+        "411111******1111", "**** **** **** 1111", "4111-XXXX-XXXX-1111", "4111 xxxx xxxx xxxx", "5555••••••••4444",
     ],
     "[EPOSTA]": [
         "kisi@example.com", "ad.soyad+x@posta.example.com.tr", "KİŞİ@EXAMPLE.COM", "kisi%40example.com",
         "kisi (at) example.com", "kisi[at]example nokta com", "kisi @ example.com", "kisi @gmail.com", "kisi@gmail",
         "kisi@hotmail,com", "kisi at gmail.com", "o'kisi@example.com", "kisi＠example.com",
+        "ad.soyad @example.net", "kisi@@gmail.com", "k*****i@example.com",
     ],
 }  # fmt: skip
 CASES = [(written, expected) for expected, forms in PERSONAL.items() for written in forms]
@@ -56,7 +62,7 @@ def test_personal_data_is_masked_however_it_is_spaced(written, expected):
         ("+90 555 000 00 00 3 gündür", "[TELEFON] 3 gündür"),
         ("12.03.2024 0555 000 00 00", "12.03.2024 [TELEFON]"),
         ("555 000 00 00 TL yükledim", "[TELEFON] TL yükledim"),
-        ("4111 1111 1111 1111 12/27", "[KART] 12/27"),
+        ("4111 1111 1111 1111 12/27", "[KART] [SKT]"),
         (f"{IBAN} 250 TL", "[IBAN] 250 TL"),
         ("https://wa.me/905550000000?text=a", "https://wa.me/[TELEFON]?text=a"),
         ("https://example.com/?t=%2B90%20555%20000%2000%2000", "https://example.com/?t=[TELEFON]"),
@@ -81,7 +87,7 @@ def test_personal_data_is_masked_however_it_is_spaced(written, expected):
         ("Tel (iş): 2120000000", "Tel (iş): [TELEFON]"),
         ("3120000000 nolu sabit hat", "[TELEFON] nolu sabit hat"),
         ("0555      000   -   00 00", "[TELEFON]"),
-        ("kart numaram 4111 1111 1111 1112 12/26", "kart numaram [KART] 12/26"),
+        ("kart numaram 4111 1111 1111 1112 12/26", "kart numaram [KART] [SKT]"),
     ],
 )
 def test_masking_in_context(text, expected):
@@ -94,11 +100,14 @@ def test_masking_in_context(text, expected):
         "1.299,90 TL", "5.321.234.567 TL", "10.000.000.146 TL", "telefon 1.250.000 oldu", "500-750-1000 TL",
         "500, 250, 1000", "12.03.2024 14:30", "02.12.2024 123 kişi", "01.01.2024 - 31.12.2024", "2024-05-03 12:00:00",
         "05.03.2024 10.45", "sipariş 12345678901", "sipariş no: 5321234567", "takip kodu 4111111111111112",
-        "barkod 8690000000012", "abone 2120000000", "GSM 900/1800/2100", "192.168.1.100", "444 0 532",
-        "telefonla arayıp 58750000 numaralı aboneliği sordum", "selam @kullanici.Bugün",
+        "barkod 8690000000012", "dosya 2120000000", "GSM 900/1800/2100", "192.168.1.100", "444 0 532",
+        "telefonla arayıp 58750000 numaralı başvuruyu sordum", "selam @kullanici.Bugün",
         "3 adet @ 5 TL", "2023 2024 2025", "22.45 - 14.00 - 11.00 - 14.30",
         "00.30 - 19.00 - 19.45 - 00.15", "1.593 - 9.609 - 2.564",
-        "12.03.2024 günü Müzesi 1922de Alaeddin Camide kurulmuş",
+
+        "telefon 1500-2000 arası", "telefonu 2023-2024 yılında", "irtibat 09.00-18.00",
+        "ilgili 1000210, 2000000 ve 3000000",
+        "***** 10 numara *****", "**2024 1500 TL**", "sipariş no 202*****868", "selam @kullanici.net yok",
     ],
 )  # fmt: skip
 def test_prices_dates_and_order_numbers_survive(text):
@@ -135,3 +144,8 @@ def test_no_digit_of_neighbouring_numbers_is_left(numbers, between):
 @given(st.lists(st.sampled_from([written for written, _ in CASES] + [" ", "tel ", "1", "@", "+", "."])).map("".join))
 def test_masking_twice_changes_nothing(text):
     assert mask(mask(text)) == mask(text)
+
+
+def test_words_that_pass_the_check_of_an_iban_stay():
+    text = "12.03.2024 günü 1234567 kişi Müzesi 1922de Alaeddin Camide kurulmuş"
+    assert mask_identifiers(text) == text

@@ -9,12 +9,15 @@ ORDER = "order"
 REACH = 40
 _NAMES = (
     rf"(?:(?P<{ORDER}>(?:siparis|takip|kargo|gonderi|referans|basvuru|fatura)[a-z]*(?= (?:no|numara|kod))|siparis)"
-    r"|(?P<TCKN>t\.? ?c(?:kn|no|m|'[a-z]+)?\b|kimli[kg])"
+    r"|(?P<TCKN>t\.? ?c(?:kn|no|m|'[a-z]+)?\b|(?<!vergi )kimli[kg])"
     r"|(?P<TELEFON>(?:tel|tlf|gsm|cep|fax)(?:no)?\b|telefon|cebim|whatsapp|faks|irtibat|hatt)"
     r"|(?P<KART>kart)|(?P<IBAN>iban))"
 )
 _NUMBER_WORD = r"(?:no|nosu|nom|num|numara[a-z]*|kod[a-z]*)\b"
-_BEFORE = re.compile(rf"(?<![a-z\[]){_NAMES}[a-z]*+(?:[\s.:]*+{_NUMBER_WORD})?[\s.:;=#(\-]*+$")
+_FILLER = r"(?: (?:su sekilde(?:dir)?|sudur|soyle|ise|de|da|olan|asagidaki gibi(?:dir)?))?"
+_BEFORE = re.compile(
+    rf"(?<![a-z\[])(?=[bcfghikrstw]){_NAMES}[a-z]*+(?:[\s.:]*+{_NUMBER_WORD})?{_FILLER}[\s.:;=#(\-]*+$"
+)
 _AFTER = re.compile(rf"\s?(?:(?:no'?\s?lu|numarali)\s(?:[a-z]+\s)?|(?=t\.? ?c)){_NAMES}")
 _PHONE_WORD = re.compile(r"\b(?:tel\b|tlf|telefon|numara|hat\b|hatt|sabit|ara(?:yin|yab|r mi)|ulas(?:in|ab))")
 

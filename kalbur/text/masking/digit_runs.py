@@ -1,6 +1,7 @@
 """Runs of digits with only separators between them, and the stretches of a run that may be one number."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -73,11 +74,14 @@ class Run:
         self.offsets = [0, *accumulate(end - start for start, end in self.groups)]
         self.group_at = {offset: group for group, offset in enumerate(self.offsets)}
 
-    def candidate(self, first: int, size: int) -> Candidate | None:
-        """The stretch of `size` digits from this group on, if it ends where a group does."""
+    def sizes(self, first: int, most: int) -> list[int]:
+        """How many digits each stretch of whole groups from this one has, up to a limit."""
         offset = self.offsets[first]
-        if offset + size not in self.group_at:
-            return None
+        return [end - offset for end in self.offsets[first + 1 : bisect_right(self.offsets, offset + most)]]
+
+    def candidate(self, first: int, size: int) -> Candidate:
+        """The stretch of one of those sizes."""
+        offset = self.offsets[first]
         groups = self.groups[first : self.group_at[offset + size]]
         shape = tuple(end - start for start, end in groups)
         digits = self.digits[offset : offset + size]

@@ -1,28 +1,197 @@
-"""Find people's names."""
+"""Find people's names: by a listed first name or surname, or by a cue before or after them."""
+
+from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cache
+from typing import TYPE_CHECKING
 
-from kalbur.text.masking.plain import plain
+from kalbur.text.masking.lexicon import SURNAME_ENDINGS, lexicon
+from kalbur.text.masking.name_words import HONORIFICS, PLACE, Word, last_word, word_after, word_at, word_before
+from kalbur.text.masking.plain import Row
+from kalbur.text.masking.scan import Finder, Scan, WordLists
 from kalbur.text.masking.spans import Span
-from kalbur.text.word_lists import read_list
 
-NAME_HINT = r"(?i:\b(?:ben|ad[ıiİ]m|[iİ]smim) )"
-_CUED = re.compile(r"\b(?:ben|adim|ismim) (?=([a-z]+)( [a-z]+)?)")
+if TYPE_CHECKING:
+    import numpy as np
+
+# After these, a listed name or two unknown words with capitals are a name.
+_INTRODUCERS = (
+    "ben bendeniz esim oglum kizim annem babam kardesim abim ablam agabeyim dedem amcam dayim teyzem halam yegenim "
+    "torunum kuzenim arkadasim komsum komsumuz kiracim kiracimiz sahibim muvekkilim temsilci temsilcisi temsilciniz "
+    "yetkili yetkilisi yetkiliniz personel personeli personeliniz calisan calisani calisaniniz gorevli gorevlisi "
+    "teknisyen teknisyeni kurye kuryesi sofor soforu muduru memur memuru doktor avukat avukatim sayin sn bay bayan "
+    "alici gonderen sahibi"
+)
+# After these, a word that no list knows is a name too.
+_LABELS = (
+    "adim ismim soyadim soyismim soyadi soyad soyisim soyismi isim ismi ad adi adsoyad saygilarimla saygilarimizla "
+    "saygilar dr av prof doc mr mrs ii iii iv vi vii viii"
+)
+_NO_OTHER_SENSE = r"(?<!\bbir )(?<!geri )(?<!ilk )(?<!kullanici )(?<!adim )(?<!\d\. )"  # adım is also a step
+_OWN_NAME = rf"{_NO_OTHER_SENSE}(?:adim|ismim)(?:,? (?:ve )?soy ?(?:adim|ismim))?"
+_FIELD = r"(?:adi?|isim|ismi)[ ,/-]{0,2}(?:ve )?soy ?(?:adi?|isim|ismi)|(?<![a-z] )(?:adi?|isim)(?= ?:)"
+_SURNAME = r"soy(?:adim|ismim)|(?<=kizlik )soy(?:adi?|ismi)|soy(?:adi?|isim|ismi)(?= ?:)"
+_TITLE = r"(?:dr|av|prof|doc|mrs?|i[iv]|iii|vi{1,3})(?=\.)"
+_LABEL = re.compile(
+    rf"(?<!\[)(?:(?P<surname>{_SURNAME})|(?P<own>{_OWN_NAME}|{_FIELD})|(?P<closing>saygilar[a-z]*)|{_TITLE})"
+    r"""(?: ise| de| da)?[\s:;,.="-]{1,4}+(?=[a-z])"""
+)
+_SIGNATURE_END = re.compile(r"[ .,]{0,3}(?:$|\n|\[|tel\b|tc\b)")
+_FAMILIAR = "abi abla amca teyze usta hoca ogretmen efendi pasa"  # these count only after a listed name
+_NAMED = "isimli adli adinda adindaki isminde ismindeki"
+_HONORIFIC = re.compile(rf"(?:{HONORIFICS.replace(' ', '|')})\b")
+_NAMED_PERSON = re.compile(
+    rf"(?:{_NAMED.replace(' ', '|')}) (?:[a-z]{{1,15}} )?(?:sahis|sahs|kisi|biri|calisan|personel|temsilci|yetkili"
+    r"|gorevli|eleman|kurye|sofor|vatandas|bayan|beyefendi|hanim|kadin|adam|memur|teknisyen|doktor|arkadas|avukat)"
+)
+_PATH_GOES_ON = r"[\\=]|/\S{0,80}[/.]\w|\.(?:csv|tsv|xlsx?|txt|jsonl?|toml|parquet|py|com)\b"
+_THING_GOES_ON = re.compile(f"{PLACE}|{_PATH_GOES_ON}")
+_PATH_MARKS = frozenset("/\\_@#[=0123456789")
+
+
+def name_starts(scan: Scan) -> Iterator[tuple[Finder, np.ndarray]]:
+    """Each finder of names, with the words of the batch at which to try it."""
+    import numpy as np
+
+    listed = _word_lists().look_up(scan.keys)
+    yield _from_first_name, listed["sure first names"]
+
+    second = scan.following(listed["ambiguous first names"])
+    both_capitalised = scan.is_capitalised(second) & scan.is_capitalised(second - 1)
+    yield _from_ambiguous_name, second[both_capitalised | listed.has(second, "sure first names", "surnames")] - 1
+
+    surnames = np.union1d(listed["sure surnames"], _endings().look_up(scan.ending_keys).words)
+    yield _from_surname, surnames[~listed.has(surnames - 1, "sure first names") | ~scan.follows_closely(surnames)]
+
+    introduced = scan.following(listed["introducers"])
+    yield _after_an_introducer, introduced[scan.is_capitalised(introduced) | listed.has(introduced, "first names")]
+    yield _after_a_label, listed["labels"]
+    yield _before_a_cue, listed["followers"]
+
+    familiar = scan.following(listed["first names"])
+    yield _before_a_familiar_word, familiar[listed.has(familiar, "familiar")] - 1
 
 
 @cache
-def _first_names() -> frozenset[str]:
-    return frozenset(plain(read_list("first_names.txt")).split())
+def _endings() -> WordLists:
+    return WordLists({"surnames": SURNAME_ENDINGS})
 
 
-def find_names(text: str) -> list[Span]:
-    """The spans of the names that follow a cue."""
-    cued = (found for found in _CUED.finditer(plain(text)) if found[1] in _first_names())
-    return [Span(found.start(1), max(found.end(1), found.end(2)), "AD") for found in cued]
+@cache
+def _word_lists() -> WordLists:
+    known = lexicon()
+    return WordLists(
+        {
+            "first names": known.turkish_first_names,
+            "sure first names": known.first_names - known.ambiguous,
+            "ambiguous first names": (known.first_names & known.ambiguous) - {"ben"},
+            "surnames": known.surnames - known.stems,
+            "sure surnames": known.surnames - known.ambiguous,
+            "introducers": _INTRODUCERS.split(),
+            "labels": _LABELS.split(),
+            "followers": f"{HONORIFICS} {_NAMED}".split(),
+            "familiar": _FAMILIAR.split(),
+        }
+    )
 
 
-def looks_like_name(value: str) -> bool:
-    """Whether a whole table cell is a person's name: a first name, alone or with a surname, in any case."""
-    words = plain(value).split()
-    return 0 < len(words) <= 4 and words[0] in _first_names() and all(map(str.isalpha, words))
+def _from_first_name(row: Row, start: int) -> list[Span]:
+    """A first name that is no common word. Some, such as foreign ones, also need a surname."""
+    first = word_at(row, start)
+    if not first or not first.traits.is_first_name or first.traits.is_ambiguous:
+        return []
+    last = last_word(row, first)
+    return _unless_a_thing(row, first, last) if last is not first or first.traits.stands_alone else []
+
+
+def _from_ambiguous_name(row: Row, start: int) -> list[Span]:
+    """A first name that is a common word too, such as Deniz, before a word that can only be a name."""
+    first = word_at(row, start)
+    if not first or not first.traits.is_first_name or not (second := word_after(row, first)):
+        return []
+    is_turkish = first.traits.is_turkish
+    if first.is_capitalised and second.is_capitalised:
+        is_name = second.traits.is_surname or (second.traits.is_rare and is_turkish)
+    elif is_turkish:
+        is_name = second.traits.is_sure_surname or (second.traits.stands_alone and not first.traits.is_common)
+    else:
+        is_name = second.traits.is_sure_surname and not second.traits.is_ambiguous and not second.traits.is_turkish
+    return _unless_a_thing(row, first, last_word(row, first)) if is_name else []
+
+
+def _from_surname(row: Row, start: int) -> list[Span]:
+    """A surname that is no word, after a first name that may be unlisted."""
+    surname = word_at(row, start)
+    if not surname or not surname.traits.is_sure_surname or surname.traits.is_ambiguous:
+        return []
+    first = word_before(row, start)
+    if not first or not (first.traits.is_rare or first.traits.is_turkish):
+        return []
+    return _unless_a_thing(row, first, last_word(row, first))
+
+
+def _after_an_introducer(row: Row, start: int) -> list[Span]:
+    """The name after "ben", "komşum" or "temsilci"."""
+    first = word_at(row, start)
+    if not first or not (first.traits.is_turkish or first.traits.is_rare):
+        return []
+    last = last_word(row, first)
+    if first.traits.is_turkish:
+        is_name = first.is_capitalised or not first.traits.is_ambiguous or (last is not first and last.traits.is_rare)
+    else:
+        is_name = last is not first and last.is_capitalised and (last.traits.is_rare or last.traits.is_surname)
+    return _unless_a_thing(row, first, last) if is_name else []
+
+
+def _after_a_label(row: Row, start: int) -> list[Span]:
+    """The name after "adım", "Ad Soyad:", a title or a letter's closing."""
+    label = _LABEL.match(row.plain, start)
+    if not label or not (first := word_at(row, label.end())):
+        return []
+    last = last_word(row, first)
+    is_name = first.traits.is_turkish or first.traits.is_rare
+    if label["surname"]:
+        is_name = is_name or first.is_capitalised or first.traits.is_surname
+    elif label["own"]:
+        is_name = is_name or (first.is_capitalised and last is not first)
+    elif label["closing"]:
+        is_whole = first.traits.is_turkish or last is not first
+        is_name = is_name and is_whole and _SIGNATURE_END.match(row.plain, last.end) is not None
+    return _unless_a_thing(row, first, last) if is_name else []
+
+
+def _before_a_cue(row: Row, start: int) -> list[Span]:
+    """The name before "Bey" or "isimli çalışan"."""
+    cue = _HONORIFIC.match(row.plain, start) or _NAMED_PERSON.match(row.plain, start)
+    if not cue or not (last := word_before(row, start)):
+        return []
+    is_unlisted_name = (last.traits.is_rare or last.traits.is_sure_surname) and cue[0] != "beyin"  # also the brain
+    before = word_before(row, last.start)
+    if before and before.traits.is_turkish and (last.traits.may_be_surname or cue.re is _NAMED_PERSON):
+        return _unless_a_thing(row, before, last)
+    if not last.traits.is_turkish and not is_unlisted_name:
+        return []
+    if before and before.traits.is_rare and before.is_capitalised and not last.traits.is_turkish:
+        return _unless_a_thing(row, before, last)
+    return _unless_a_thing(row, last, last)
+
+
+def _before_a_familiar_word(row: Row, start: int) -> list[Span]:
+    """The first name before "abla" or "usta"."""
+    name = word_at(row, start)
+    is_name = name and name.traits.is_turkish and (name.is_capitalised or not name.traits.is_common)
+    return _unless_a_thing(row, name, name) if name and is_name else []
+
+
+def _unless_a_thing(row: Row, first: Word, last: Word) -> list[Span]:
+    """The span of a name, unless it names a place or a brand, or is part of a path."""
+    text = row.plain
+    if _THING_GOES_ON.match(text, last.end) or text.startswith(lexicon().not_names, first.start):
+        return []
+    if text[first.start - 1 : first.start] in _PATH_MARKS and " " not in text[first.start : last.end]:
+        return []
+    if text.endswith(lexicon().not_names, 0, first.end):
+        return []
+    return [Span(first.start, last.end, "AD")]

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from kalbur.text.checksums import is_iban, is_tckn, passes_luhn
 from kalbur.text.masking.cues import ORDER
 from kalbur.text.masking.digit_runs import IBAN_LEAD, PHONE_LEAD, Candidate, Run
+from kalbur.text.masking.phone_ranges import is_dialled, is_in_use_abroad, is_mobile, is_national
 from kalbur.text.masking.spans import Span
 
 _MIN_DIGITS, _MAX_DIGITS = 7, 26
@@ -26,13 +27,13 @@ _DATE = re.compile(rf"(?=\d)(?<!\d)(?:{_DAY}([./-]){_MONTH}\1{_YEAR}|{_YEAR}([./
 _YEAR_HINT = re.compile(_YEAR)
 _URL_ESCAPE = re.compile(r"%(?:2[089BbDd]|3[AaDd])(?=[\d%(])")
 
-_MOBILE = r"5[0-69]\d{8}"
-_NATIONAL = rf"(?:{_MOBILE}|(?:[2-4][1-9][2468]|8[058][08])\d{{7}})"
-_DIALLED = re.compile(rf"(?:0|(?:0{{0,2}}90)0?){_NATIONAL}")
-_BARE_MOBILE, _BARE_NATIONAL = re.compile(_MOBILE), re.compile(_NATIONAL)
 _FOREIGN = re.compile(r"(?!90)[1-9]\d{8,13}")
 _PHONE_SHAPES = {(3, 3, 2, 2), (3, 3, 4), (3, 7), (3, 2, 2, 3), (3, 4, 3), (3, 2, 3, 2), (3, 5, 2), (6, 2, 2), (6, 4)}
 _CARD = re.compile(r"(?:[3-6]\d|2[2-7]|97)\d{14}|3[47]\d{13}|3[068]\d{12}|[46]\d{18}")
+_RARE_CARD = re.compile(r"[4-6]\d{11,18}")  # any length, so it must also be grouped in fours
+_ROUND_RANGE = re.compile(r"\d{2,5}0 ?[-–] ?\d{2,5}0|(?:19|20)\d\d ?[-–] ?(?:19|20)\d\d")
+_TIME = r"(?:[01]?\d|2[0-4])\.[0-5][05]"
+_HOURS = re.compile(rf"{_TIME} ?[-–] ?{_TIME}")
 
 _IBAN_LENGTHS = {
     country: length
@@ -45,29 +46,32 @@ _IBAN_LENGTHS = {
 }  # fmt: skip
 # It opens with the digits, which are quick to search for, and looks back at the country.
 _IBAN_START = re.compile(r"[0-9][0-9](?:(?<=([A-Za-z]{2})..)|(?<=([A-Za-z]{2}) ..))")
+_IBAN_REACH = 4 * max(_IBAN_LENGTHS.values())
 _IBAN_BODY = {size: re.compile(rf"(?:{_GAP}{{0,3}}+[A-Za-z0-9]){{{size}}}") for size in set(_IBAN_LENGTHS.values())}
 
-_CUED_DIGITS = {"TCKN": range(10, 13), "TELEFON": range(7, 13), "KART": range(15, 18), "IBAN": range(16, 27)}
+_CUED_DIGITS = {"TCKN": range(10, 13), "TELEFON": range(7, 13), "KART": range(12, 20), "IBAN": range(16, 27)}
 
 
 def find_numbers(text: str) -> Iterator[Span]:
     """The spans of identity numbers, phone numbers, IBANs and cards. They may overlap."""
-    text = _URL_ESCAPE.sub(lambda escape: "+  " if escape[0] in ("%2B", "%2b") else "   ", text)
-    if not (runs := list(_RUN.finditer(text))):
-        return
-    yield from _checked_ibans(text)
+    if "%" in text:
+        text = _URL_ESCAPE.sub(lambda escape: "+  " if escape[0] in ("%2B", "%2b") else "   ", text)
+    runs = list(_RUN.finditer(text))
     if all(_DATE.fullmatch(run[0]) for run in runs):  # as in most texts that get this far
         return
-    if _YEAR_HINT.search(text):
+    yield from _checked_ibans(text, runs[0].start() - _IBAN_REACH, runs[-1].end())
+    if any(_YEAR_HINT.search(run[0]) for run in runs):
         runs = list(_RUN.finditer(_DATE.sub(lambda date: "#" * len(date[0]), text)))
     for run in runs:
         yield from _search_run(Run(run))
 
 
-def _checked_ibans(text: str) -> Iterator[Span]:
+def _checked_ibans(text: str, first: int, last: int) -> Iterator[Span]:
     """IBANs of any country. They may hold letters, but "si 1922de Alaeddin Cam" is none, though it passes the check."""
-    for start in _IBAN_START.finditer(text):
+    for start in _IBAN_START.finditer(text, max(0, first), last):
         country = 1 if start[1] else 2
+        if start[2] and start[2].islower() and start[2] != "tr" and text[start.start(2) - 1 : start.start(2)].isalpha():
+            continue  # the end of a word, such as "ilgili"
         size = _IBAN_LENGTHS.get(start[country].upper())
         body = _IBAN_BODY[size].match(text, start.start(country)) if size else None
         if body and _RUN.search(body[0]) and is_iban("".join(filter(str.isalnum, body[0]))):
@@ -79,7 +83,7 @@ def _search_run(run: Run) -> Iterator[Span]:
         spans = list(_proven(run, first))
         if not spans and run.may_be_announced(first):
             sizes = _AFTER_PLUS if first else range(_MIN_DIGITS, _MAX_DIGITS + 1)
-            numbers = filter(None, (run.candidate(first, size) for size in sizes))
+            numbers = (run.candidate(first, size) for size in run.sizes(first, _MAX_DIGITS) if size in sizes)
             spans = [number.span(kind) for number in numbers if (kind := _announced_kind(number))]
         yield from spans
 
@@ -87,11 +91,11 @@ def _search_run(run: Run) -> Iterator[Span]:
 def _proven(run: Run, first: int) -> Iterator[Span]:
     """The numbers from this group on that a checksum or a dialling code proves."""
     offset = run.offsets[first]
-    for kind, sizes, has_digits, has_layout in _PROOFS:
-        for size in sizes:
-            if offset + size in run.group_at and has_digits(run.digits[offset : offset + size]):
+    for size in run.sizes(first, _MAX_DIGITS):
+        for kind, has_digits, has_layout in _PROOFS_BY_SIZE[size]:
+            if has_digits(run.digits[offset : offset + size]):
                 number = run.candidate(first, size)
-                if number and not _is_list(number) and has_layout(number):
+                if not _is_list(number) and has_layout(number):
                     yield number.span(kind)
 
 
@@ -102,7 +106,7 @@ def _announced_kind(number: Candidate) -> str | None:
         return "IBAN"
     if _is_as_named(number):
         return number.cue
-    if _is_list(number) or number.is_price or number.is_thousands:
+    if _is_list(number) or number.is_price or number.is_thousands or _is_range(number):
         return None
     if _is_international(number) or _is_mistyped_mobile(number):
         return "TELEFON"
@@ -116,7 +120,7 @@ def _is_as_named(number: Candidate) -> bool:
     """The digits have the form of what the writer calls them, which outweighs commas or a currency beside them."""
     if number.shape == (4, 4, 4, 4):
         return number.cue == "KART"
-    if _DIALLED.fullmatch(number.digits) or _BARE_NATIONAL.fullmatch(number.digits):
+    if is_dialled(number.digits) or is_national(number.digits):
         return number.is_whole_run and not number.is_thousands and number.cue == "TELEFON"
     return len(number.digits) == 11 and is_tckn(number.digits) and number.cue == "TCKN"
 
@@ -132,15 +136,17 @@ def _is_bare_phone(number: Candidate) -> bool:
     """With no 0 in front, a phone number must also be laid out as one."""
     if number.is_price or number.is_thousands:
         return False
-    is_mobile = _BARE_MOBILE.fullmatch(number.digits) is not None
+    opens_as_mobile = is_mobile(number.digits)
     if len(number.shape) == 1:
-        return (is_mobile or number.is_near_phone_word) and number.cue != ORDER
-    return number.shape in _PHONE_SHAPES or (is_mobile and number.is_whole_run)
+        return (opens_as_mobile or number.is_near_phone_word) and number.cue != ORDER
+    return number.shape in _PHONE_SHAPES or (opens_as_mobile and number.is_whole_run)
 
 
 def _is_international(number: Candidate) -> bool:
     if "+" in number.lead(PHONE_LEAD):
         return _FOREIGN.fullmatch(number.digits) is not None or (number.is_whole_run and 10 <= len(number.digits) <= 13)
+    if len(number.shape) == 1 and number.digits.startswith("00") and 12 <= len(number.digits) <= 16:
+        return number.cue != ORDER and is_in_use_abroad(number.digits[2:])
     is_spaced_as_phone = number.digits.startswith("00") and number.shape[0] in (2, 4) and len(number.digits) >= 12
     is_list_of_times = "." in number.written and not number.is_evenly_parted
     return is_spaced_as_phone and not is_list_of_times and _FOREIGN.fullmatch(number.digits, 2) is not None
@@ -160,17 +166,36 @@ def _is_grouped_as_card(number: Candidate) -> bool:
     return min(number.shape[:-1], default=4) >= 4 or (len(set(number.shape)) == 1 and number.is_evenly_parted)
 
 
+def _is_in_fours(number: Candidate) -> bool:
+    is_grouped = set(number.shape[:-1]) == {4} and number.shape[-1] <= 4
+    return is_grouped and number.is_whole_run and number.cue != ORDER
+
+
+def _is_range(number: Candidate) -> bool:
+    """Prices, years or opening hours, from one to another."""
+    if _HOURS.fullmatch(number.written):
+        return True
+    low = number.digits[: number.shape[0]]
+    high = number.digits[number.shape[0] :]
+    return _ROUND_RANGE.fullmatch(number.written) is not None and int(low) < int(high) <= 10 * int(low)
+
+
 def _is_glued_pair(digits: str) -> bool:
     """Two phone or identity numbers with nothing between them."""
-    return all(_DIALLED.fullmatch(half) or is_tckn(half) for half in (digits[:11], digits[11:]))
+    return all(is_dialled(half) or is_tckn(half) for half in (digits[:11], digits[11:]))
 
 
 # A kind, its lengths, a test of the digits, and a test of how they are written.
 _PROOFS: list[tuple[str, Sequence[int], Callable[[str], object], Callable[[Candidate], bool]]] = [
-    ("TELEFON", range(11, 16), _DIALLED.fullmatch, lambda number: True),
-    ("TELEFON", [10], _BARE_NATIONAL.fullmatch, _is_bare_phone),
+    ("TELEFON", range(11, 16), is_dialled, lambda number: True),
+    ("TELEFON", [10], is_national, _is_bare_phone),
     ("TCKN", [11], is_tckn, _is_written_as_identity),
     ("KART", [14, 15, 16, 19], lambda digits: _CARD.fullmatch(digits) and passes_luhn(digits), _is_grouped_as_card),
+    ("KART", range(13, 20), lambda digits: _RARE_CARD.fullmatch(digits) and passes_luhn(digits), _is_in_fours),
     ("IBAN", [24], lambda digits: digits[7] == "0" and is_iban("TR" + digits), lambda number: True),
     ("TELEFON", [22], _is_glued_pair, lambda number: len(number.shape) == 1),
+]
+_PROOFS_BY_SIZE = [
+    [(kind, has_digits, has_layout) for kind, sizes, has_digits, has_layout in _PROOFS if size in sizes]
+    for size in range(_MAX_DIGITS + 1)
 ]

@@ -1,0 +1,198 @@
+"""All the words of a batch in arrays, so that Python runs only at the few that a rule starts from."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from kalbur.text.masking.plain import Row, plain_characters
+from kalbur.text.masking.spans import Span
+
+if TYPE_CHECKING:
+    import numpy as np
+
+KEY_LETTERS = 8  # a word's key is its first letters, read as one integer
+STEM_LETTERS = 4
+_LOWER_CASE = 0x20  # the bit that lowers an ASCII letter
+_TEXTS_AT_ONCE = 200
+_CHARACTERS_AT_ONCE = 50_000
+_SLOT_BITS = 18
+_SCRAMBLE = 0x9E3779B97F4A7C15  # Fibonacci hashing
+
+Finder = Callable[[Row, int], Iterable[Span]]  # given a text, and where a word starts in it
+
+
+class WordLists:
+    """Named lists of plain words, which are told apart by their first `letters` letters."""
+
+    def __init__(self, lists: Mapping[str, Iterable[str]], letters: int = KEY_LETTERS) -> None:
+        import numpy as np
+
+        self._bits = {name: 1 << place for place, name in enumerate(lists)}
+        lists_by_word = defaultdict[str, int](int)
+        for name, words in lists.items():
+            for word in words:
+                lists_by_word[word[:letters]] |= self._bits[name]
+        keys = np.array(list(lists_by_word), f"S{KEY_LETTERS}").view("<u8")
+        order = keys.argsort()
+        self._keys = keys[order]
+        self._lists = np.array(list(lists_by_word.values()), np.uint32)[order]
+        self._kept_bits = _key_bits()[letters]
+        self._is_taken = np.zeros(2**_SLOT_BITS, bool)
+        self._is_taken[_slots(keys.copy())] = True
+
+    def look_up(self, keys: np.ndarray) -> Listed:
+        """Which words are in which list. A hash table first rules out most."""
+        likely = self._is_taken.take(_slots(keys & self._kept_bits)).nonzero()[0]
+        keys = keys[likely] & self._kept_bits
+        entries = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
+        is_listed = self._keys[entries] == keys
+        return Listed(likely[is_listed], self._lists[entries[is_listed]], self._bits)
+
+
+@dataclass(frozen=True)
+class Listed:
+    """The words of a scan that are in some list."""
+
+    words: np.ndarray
+    lists: np.ndarray  # for each of them, a bit for each list
+    bits: Mapping[str, int]
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        """The words that are in this list."""
+        return self.words[self.lists & self.bits[name] != 0]
+
+    def has(self, words: np.ndarray, *names: str) -> np.ndarray:
+        """Whether each of these words is in one of the lists."""
+        wanted = self.words[self.lists & sum(self.bits[name] for name in names) != 0]
+        return wanted.searchsorted(words, "right") > wanted.searchsorted(words)
+
+
+class Scan:
+    """The words of some texts, in order. A word is a run of letters, and is known by its index.
+
+    No answer about a word depends on another text than its own.
+    """
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        import numpy as np
+
+        self._texts = texts
+        self._text_starts = np.ones(len(texts) + 1, np.int64)
+        self._text_starts[1:] += np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+        self._codes = _ascii_codes(texts)
+        self._starts, self._ends = _runs(self._codes | _LOWER_CASE, "a", "z")
+        self.keys = self._read(self._starts, "<u8")
+        self.keys &= _key_bits().take(self._ends - self._starts, mode="clip")
+
+    @property
+    def ending_keys(self) -> np.ndarray:
+        """The keys of each word's last four letters."""
+        return self._read(self._ends - STEM_LETTERS, "<u4").astype("<u8")
+
+    def follows_closely(self, words: np.ndarray) -> np.ndarray:
+        """Whether only a space or a few marks part each word from the one before it."""
+        starts = self._starts[words]
+        previous_ends = self._ends[words - 1]
+        return (words > 0) & (starts - previous_ends <= 3) & (self._text_at(starts) == self._text_at(previous_ends))
+
+    def following(self, words: np.ndarray) -> np.ndarray:
+        """The next word of each, where it follows closely."""
+        words = words[words + 1 < len(self.keys)] + 1
+        return words[self.follows_closely(words)]
+
+    def is_capitalised(self, words: np.ndarray) -> np.ndarray:
+        """Whether each word has a capital first letter, and no capital second one."""
+        starts = self._starts[words]
+        return (self._codes[starts] < ord("a")) & (self._codes[starts + 1] >= ord("a"))
+
+    def near_digits(self, words: np.ndarray, digits: int, before: int, after: int) -> np.ndarray:
+        """Those of the words whose start has so many digits in a row within these distances."""
+        import numpy as np
+
+        number_starts, number_ends = self._numbers(digits)
+        starts = self._starts[words]
+        texts = self._text_at(starts)
+        first = np.maximum(starts - before, self._text_starts[texts])
+        last = np.minimum(starts + after, self._text_starts[texts + 1])
+        return words[number_ends.searchsorted(first, "right") < number_starts.searchsorted(last)]
+
+    def places(self, words: np.ndarray) -> Iterable[tuple[int, int]]:
+        """For each word, which text it is in, and where it starts there."""
+        starts = self._starts[words]
+        texts = self._text_at(starts)
+        return zip(texts.tolist(), (starts - self._text_starts[texts]).tolist(), strict=True)
+
+    def rows(self, places: Iterable[int]) -> Iterator[Row]:
+        """Some of the texts, each with its plain form."""
+        starts = self._text_starts.data
+        codes = self._codes.data
+        for place in places:
+            yield Row(self._texts[place], str(codes[starts[place] : starts[place + 1] - 1], "ascii").lower())
+
+    def _read(self, places: np.ndarray, integer: str) -> np.ndarray:
+        """The letters from each place on, in lower case, as one integer."""
+        import numpy as np
+
+        size = np.dtype(integer).itemsize
+        letters = np.ndarray(len(self._codes) - size + 1, integer, self._codes, strides=(1,))[places]
+        letters |= int.from_bytes(bytes([_LOWER_CASE] * size))
+        return letters
+
+    def _numbers(self, digits: int) -> tuple[np.ndarray, np.ndarray]:
+        starts, ends = self._digit_runs
+        is_long = (ends - starts >= digits).nonzero()[0]
+        return starts[is_long], ends[is_long]
+
+    @cached_property
+    def _digit_runs(self) -> tuple[np.ndarray, np.ndarray]:
+        return _runs(self._codes, "0", "9")
+
+    def _text_at(self, places: np.ndarray) -> np.ndarray:
+        return self._text_starts.searchsorted(places, "right") - 1
+
+
+def _ascii_codes(texts: Sequence[str]) -> np.ndarray:
+    """The texts in ASCII, with a line break before and after each. Small steps stay in the processor's cache."""
+    import numpy as np
+
+    parts = []
+    for first in range(0, len(texts), _TEXTS_AT_ONCE):
+        joined = "\n".join(["", *texts[first : first + _TEXTS_AT_ONCE]])
+        for start in range(0, len(joined), _CHARACTERS_AT_ONCE):
+            wide = joined[start : start + _CHARACTERS_AT_ONCE].encode("utf-32", "surrogatepass")
+            parts.append(_cased_codes().take(np.frombuffer(wide, np.uint32, offset=4), mode="clip"))
+    return np.concatenate([*parts, np.full(KEY_LETTERS, ord("\n"), np.uint8)])
+
+
+def _runs(codes: np.ndarray, first: str, last: str) -> tuple[np.ndarray, np.ndarray]:
+    """The starts and the ends of the runs of characters in a range. Codes below it wrap round, and so lie above it."""
+    is_inside = codes - ord(first) <= ord(last) - ord(first)
+    edges = (is_inside[1:] != is_inside[:-1]).nonzero()[0]
+    edges += 1
+    return edges[::2], edges[1::2]
+
+
+def _slots(keys: np.ndarray) -> np.ndarray:
+    """Each key's slot in a hash table. It is written over the key."""
+    keys *= _SCRAMBLE
+    keys >>= 64 - _SLOT_BITS
+    return keys.view("i8")
+
+
+@cache
+def _cased_codes() -> np.ndarray:
+    import numpy as np
+
+    cased = (base.upper() if chr(code).isupper() else base for code, base in enumerate(plain_characters()))
+    return np.frombuffer("".join(cased).encode(), np.uint8)
+
+
+@cache
+def _key_bits() -> np.ndarray:
+    import numpy as np
+
+    return np.array([2 ** (8 * letters) - 1 for letters in range(KEY_LETTERS + 1)], "<u8")

@@ -1,4 +1,4 @@
-"""A row of `model_metrics`, for the terminal."""
+"""A row of `model_metrics` or `class_metrics`, for the terminal."""
 
 import math
 from typing import Any
@@ -23,3 +23,11 @@ ROUTING_HEADER = ["routed", "right"]
 
 def routing_figures(row: Any) -> list[object]:
     return [percent(row.routed_share), percent(row.routed_precision)]
+
+
+LABEL_HEADER = ["label", "test rows", "precision", "recall", *ROUTING_HEADER, "routed elsewhere", ""]
+
+
+def label_line(row: Any) -> list[object]:
+    scores = [percent(row.precision), percent(row.recall)]
+    return [row.label, row.support, *scores, *routing_figures(row), percent(row.routed_elsewhere), row.note]

@@ -1,7 +1,6 @@
 """A model's card: what it was trained on and with, how well it does, and where it should not be trusted."""
 
 import json
-import math
 import platform
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,16 +12,18 @@ from typing import Any
 
 import pandas as pd
 
-from kalbur.evaluation.calibration import REVIEW_ALL
 from kalbur.models.training import Trained
+from kalbur.reports.routing import label_figures, routing
 from kalbur.terminal import format_table
 
 FIGURES = ["rows", "accuracy", "accuracy_low", "accuracy_high", "f1_macro", "calibration_error"]
 LIMITS = """\
-- It gives one of its labels to every text, even to a text on another subject or in another language.
-- The figures hold for text like its test rows. Those of a label with few test rows are rough.
-- Identity, phone and card numbers, IBANs and e-mail addresses were masked before training. Names and street
-  addresses were not, so its vocabulary can hold some."""
+- It gives one of its labels to every text. Gibberish and other languages are marked for review, but Turkish text on
+  another subject may not be.
+- The figures and the promises hold for text like its test rows, with labels in the same shares. Those of a label with
+  few test rows are rough.
+- People's names, addresses, passwords, and identity, account, phone and card numbers, among other identifiers, were
+  masked before training. Masking misses some, names most of all, so its vocabulary can hold a few."""
 
 
 @dataclass(frozen=True)
@@ -42,20 +43,6 @@ def library_versions() -> dict[str, str]:
     return versions
 
 
-def routing(trained: Trained, target: float | None) -> str:
-    """How many rows will need no review, and how many of those are right."""
-    if trained.classifier.threshold == REVIEW_ALL:
-        most = math.floor(100 * trained.best_precision) / 100
-        return (
-            f"target_precision {target:g} cannot be met, so every row will need review. The held-back rows support "
-            f"{most:g} at most: lower the target, or label more rows."
-        )
-    test = trained.evaluations["test"].summary
-    right = f", and {test['routed_precision']:.1%} of those are right" if test["routed_share"] else ""
-    rule = f"target_precision {target:g} needs a confidence of {trained.classifier.threshold:.3f}" if target else ""
-    return f"{rule or 'With no target_precision'}: {test['routed_share']:.1%} of test rows need no review{right}."
-
-
 def model_card(model_id: str, trained: Trained, provenance: Provenance) -> str:
     facts, rows, classifier = provenance.facts, provenance.rows, trained.classifier
     data = {key: facts[key] for key in ("training_source", "data_version")} | json.loads(facts["training_settings"])
@@ -64,7 +51,7 @@ def model_card(model_id: str, trained: Trained, provenance: Provenance) -> str:
     sections = {
         f"# {model_id}": f"Trained for the task {facts['task']} at {facts['trained_at']:%Y-%m-%d %H:%M} UTC.",
         "## Figures": _block(["split", *FIGURES], figures),
-        "## Routing": routing(trained, facts["target_precision"]),
+        "## Routing": _lines(routing(trained)),
         "## Labels": _frame(_labels(trained, rows)),
         "## Rows": _frame(rows.value_counts(["split", "origin"], sort=False).reset_index(name="rows")),
         "## Data": _pairs("key", data),
@@ -76,10 +63,15 @@ def model_card(model_id: str, trained: Trained, provenance: Provenance) -> str:
 
 
 def _labels(trained: Trained, rows: pd.DataFrame) -> pd.DataFrame:
-    test = trained.evaluations["test"].classes.set_index("label").rename(columns={"support": "test rows"})
-    seen = rows.label[rows.split != "test"].value_counts().rename("rows learned from")
-    table = seen.to_frame().join(test).fillna({"test rows": 0}).astype({"test rows": int})
-    return table.astype(object).where(table.notna(), "").rename_axis("label").reset_index()
+    seen = rows.label[rows.split != "test"].value_counts()
+    table = label_figures(trained).rename(columns={"support": "test rows"})
+    table.insert(1, "rows learned from", seen.reindex(table.label, fill_value=0).to_numpy())
+    return table.astype(object).where(table.notna(), "")
+
+
+def _lines(sentences: Iterable[str]) -> str:
+    """An indented block, since they quote labels."""
+    return indent("\n".join(sentences), "    ")
 
 
 def _frame(table: pd.DataFrame) -> str:

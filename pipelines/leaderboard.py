@@ -45,7 +45,7 @@ class Entry:
             "path": f"{model_files.FOLDER}/{self.model_id}",
             "settings": result.classifier.estimator.settings.model_dump_json(),
             "labels": result.classifier.labels,
-            "threshold": result.classifier.threshold,
+            "threshold": result.classifier.rule.lowest_threshold,
         }
 
 

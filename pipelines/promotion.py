@@ -9,8 +9,8 @@ from pyspark.sql import functions as F
 from kalbur.data.fingerprints import FittedRows
 from kalbur.data.words import text_key
 from kalbur.errors import InputError, describe
-from kalbur.evaluation.calibration import REVIEW_ALL
 from kalbur.evaluation.promotion import Decision, beats_chance, decide
+from kalbur.evaluation.thresholds import REVIEW_ALL
 from kalbur.models.classifier import Classifier
 from kalbur.models.training import Trained
 from pipelines import model_files
@@ -52,7 +52,7 @@ def judge_model(run: Run, best: Trained, test: pd.DataFrame, fitted: FittedRows,
     changes = _label_changes(current.labels, best.classifier.labels)
     if decision.use and set(current.labels) - set(best.classifier.labels):
         return Decision(False, f"It could no longer give every label.{changes}")
-    if decision.use and best.classifier.threshold == REVIEW_ALL != rival.threshold:
+    if decision.use and best.routes_nothing and rival.rule.lowest_threshold < REVIEW_ALL:
         return Decision(False, "It cannot meet target_precision, so it would route no row; the current model does.")
     return Decision(decision.use, decision.reason + changes)
 

@@ -11,10 +11,10 @@ from kalbur.config import Config, Task
 from kalbur.data.augment import augment
 from kalbur.data.fingerprints import FittedRows, data_version
 from kalbur.errors import without_credentials
-from kalbur.evaluation.calibration import REVIEW_ALL
 from kalbur.evaluation.promotion import Decision
-from kalbur.model_card import Provenance, library_versions, routing
+from kalbur.model_card import Provenance, library_versions
 from kalbur.models.training import Trained
+from kalbur.reports.routing import label_figures, routing
 from kalbur.text import mask
 from pipelines import registry
 from pipelines.both_levels import evaluate_both
@@ -50,7 +50,8 @@ RECORDED = {
 class Outcome:
     metrics: pd.DataFrame  # this run's rows of `model_metrics`
     best: str
-    routing: str
+    labels: pd.DataFrame  # its figures for each label, the weakest first
+    routing: list[str]
     decision: Decision
     before: Row | None  # the model that was in use
     failures: list[Failure]
@@ -69,8 +70,8 @@ def train(warehouse: Warehouse, name: str, config: Config, promote: bool | None 
         results = Contest(warehouse.spark.sparkContext, name, rows, data.options).hold(training_of(task))
         if (best := best_of(results)) is None:
             raise next(result.error for result in results if isinstance(result, Failure))
-        if best.classifier.threshold == REVIEW_ALL:
-            run.warn(routing(best, task.target_precision))
+        if best.routes_nothing:
+            run.warn(routing(best)[0])
         not_fatal(name, "the figure for both levels", lambda: _judge_both_levels(run, config, best, data))
         log.info("%s: auditing the data and storing the results", name)
         seen = data.rows[data.rows.split != "test"]
@@ -90,8 +91,8 @@ def train(warehouse: Warehouse, name: str, config: Config, promote: bool | None 
         results = [entry.result for entry in entries]
         report = not_fatal(name, "the report", lambda: write_training_report(run, task, results, best, data, findings))
     failures = [result for result in results if isinstance(result, Failure)]
-    routed = routing(best, task.target_precision)
-    return Outcome(metrics, run.facts["model_id"], routed, decision, before, failures, findings, report)
+    best_id = run.facts["model_id"]
+    return Outcome(metrics, best_id, label_figures(best), routing(best), decision, before, failures, findings, report)
 
 
 def _augmented(run: Run, task: Task, rows: pd.DataFrame) -> pd.DataFrame:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 WORDS_SHOWN = 40
 BAR = 20
+VERDICT = ["label", "confidence", "needs_review", "review_reason", "method"]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,12 +32,12 @@ def run(arguments: Namespace) -> int:
 
 def _shown(explanation: "Explanation") -> str:
     """The verdict, then the words in their order. Of a long text, the strongest."""
-    words, verdict = explanation.words, ["label", "confidence", "needs_review", "method"]
+    words = explanation.words
     strongest = sorted(range(len(words)), key=lambda place: -abs(words[place].weight))[:WORDS_SHOWN]
     unit = max((abs(word.weight) for word in words), default=0) / BAR or 1
     shown = (words[place] for place in sorted(strongest))
     rows = [(text, f"{weight:+.3f}", "+-"[weight < 0] * round(abs(weight) / unit)) for text, weight in shown]
-    parts = [format_table(verdict, [[getattr(explanation, name) for name in verdict]])]
+    parts = [format_table(VERDICT, [[getattr(explanation, name) for name in VERDICT]])]
     parts += [format_table(["word", "weight", ""], rows, width=40)] if rows else []
     if len(words) > WORDS_SHOWN:
         parts.append(f"These are the strongest {WORDS_SHOWN} of {len(words):,} words; --json prints all.")

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from jobs.figures import HEADER, ROUTING_HEADER, figures, percent, routing_figures
+from jobs.figures import HEADER, LABEL_HEADER, ROUTING_HEADER, figures, label_line, percent, routing_figures
 from jobs.job import Job, add_summary
 from jobs.runner import add_config, read_config
 from kalbur.terminal import format_counts, format_table
@@ -19,6 +19,7 @@ SPLITS = {
     "validation": "validation",
     "cross_validation": "folds",
 }
+LABELS_SHOWN = 10
 PROMOTE = {"if-no-worse": None, "always": True, "never": False}
 
 
@@ -52,7 +53,7 @@ def summary(name: str, task: "Task", outcome: "Outcome") -> str:
             f"{row.model} {row.variant}".strip(),
             row.preparation,
             *figures(row),
-            *(routing_figures(row) if task.target_precision else []),
+            *routing_figures(row),
             *(percent(accuracy.get((row.model_id, split))) for split in splits),
             round(row.train_seconds, 1),
             round(row.rows_per_second),
@@ -60,8 +61,7 @@ def summary(name: str, task: "Task", outcome: "Outcome") -> str:
         ]
         for row in sorted(tests, key=lambda row: -accuracy[row.model_id, "validation"])
     ]
-    routing = ROUTING_HEADER if task.target_precision else []
-    header = ["", "model", "text", *HEADER, *routing, *splits.values(), "train s", "rows/s", "MB"]
+    header = ["", "model", "text", *HEADER, *ROUTING_HEADER, *splits.values(), "train s", "rows/s", "MB"]
     return "\n".join(
         [
             f"\n{name}: figures on test rows, in percent; * is the best on validation rows",
@@ -69,10 +69,19 @@ def summary(name: str, task: "Task", outcome: "Outcome") -> str:
             *(f"FAILED {failure.candidate}: {failure.error}" for failure in outcome.failures),
             f"data_audit: {'FAILED' if outcome.findings is None else format_counts(outcome.findings.to_dict())}",
             f"report: {outcome.report or 'FAILED'}",
-            outcome.routing,
+            *_labels(outcome),
+            *outcome.routing,
             *_decision(task, outcome),
         ]
     )
+
+
+def _labels(outcome: "Outcome") -> list[str]:
+    """The best model's figures for its weakest labels."""
+    lines = [label_line(row) for row in outcome.labels.head(LABELS_SHOWN).itertuples()]
+    count = len(outcome.labels)
+    which = f"The weakest {LABELS_SHOWN} of {count:,} labels" if count > LABELS_SHOWN else "Labels, the weakest first"
+    return [f"\n{which}; class_metrics has every figure", format_table(LABEL_HEADER, lines, width=48), ""]
 
 
 def _decision(task: "Task", outcome: "Outcome") -> list[str]:

@@ -12,7 +12,7 @@ from kalbur.evaluation.calibration import calibration_error
 @dataclass(frozen=True)
 class Evaluation:
     summary: dict[str, float]
-    classes: pd.DataFrame  # label, precision, recall, f1, support
+    classes: pd.DataFrame  # label, precision, recall, f1, support; for predictions, how each label is routed too
     confusion: pd.DataFrame  # actual, predicted, count; pairs that never occur are left out
 
 
@@ -40,4 +40,20 @@ def evaluate_predictions(actual: pd.Series, predictions: pd.DataFrame) -> Evalua
         "routed_share": float(routed.mean()),
         "routed_precision": float(right[routed].mean()) if routed.any() else float("nan"),
     }
-    return replace(evaluation, summary=evaluation.summary | trust)
+    classes = evaluation.classes.join(_routing_by_label(actual, predictions), on="label")
+    return replace(evaluation, summary=evaluation.summary | trust, classes=classes)
+
+
+def _routing_by_label(actual: pd.Series, predictions: pd.DataFrame) -> pd.DataFrame:
+    """Of a label's rows, the shares that are routed and routed elsewhere; of those routed to it, the share right."""
+    truth = actual.to_numpy()
+    given = predictions.label.to_numpy()
+    routed = ~predictions.needs_review.to_numpy(bool)
+    right = pd.Series(truth == given)
+    return pd.DataFrame(
+        {
+            "routed_share": pd.Series(routed).groupby(truth).mean(),
+            "routed_precision": right[routed].groupby(given[routed]).mean(),
+            "routed_elsewhere": (routed & ~right).groupby(truth).mean(),
+        }
+    )

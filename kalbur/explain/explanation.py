@@ -30,6 +30,7 @@ class Explanation:
     label: str
     confidence: float
     needs_review: bool
+    review_reason: str | None  # None unless it needs review
     method: str
     words: list[Word]  # all of `text.split()`
 
@@ -38,10 +39,10 @@ def explain(classifier: Classifier, texts: Texts, method: str | None = None) -> 
     """For each raw text, its label and how much each of its words speaks for that label."""
     method = _choose(classifier.name, method)
     cleaned, scores = classifier.clean_and_score(as_list(texts))
-    weights = METHODS[method](classifier, cleaned, scores.logits.argmax(axis=1)) if cleaned else []
+    weights = METHODS[method](classifier, cleaned, classifier.rule.classes(scores.logits)) if cleaned else []
     return [
-        Explanation(text, row.label, row.confidence, row.needs_review, method, _words(text, own))
-        for text, row, own in zip(cleaned, classifier.decide(scores).itertuples(), weights, strict=True)
+        Explanation(text, row.label, row.confidence, row.needs_review, row.review_reason, method, _words(text, own))
+        for text, row, own in zip(cleaned, classifier.decide(cleaned, scores).itertuples(), weights, strict=True)
     ]
 
 

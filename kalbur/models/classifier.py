@@ -1,7 +1,7 @@
-"""A trained model with all that it needs: text preparation, label names, calibration and review threshold."""
+"""A trained model with all that it needs: text preparation, label names and decision rule."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -11,9 +11,12 @@ import pandas as pd
 
 from kalbur import format_1
 from kalbur.errors import InputError
+from kalbur.evaluation.rule import DecisionRule
+from kalbur.evaluation.scaling import Scaling
+from kalbur.evaluation.thresholds import FLOOR
 from kalbur.models.estimator import Predictor, Scores
 from kalbur.models.kinds import MODELS
-from kalbur.models.manifest import verify_own, write_manifest
+from kalbur.models.manifest import RULE, verify_own, write_manifest
 from kalbur.models.texts import Texts, as_list
 from kalbur.text import BUILT_IN, Masking, Preparation, clean
 
@@ -29,15 +32,28 @@ class Classifier:
     labels: list[str]
     preparation: Preparation
     estimator: Predictor
-    temperature: float = 1.0
-    threshold: float = 0.0  # a lower confidence needs review
+    rule: DecisionRule = field(default_factory=DecisionRule)
     trained_masking: Masking | None = BUILT_IN  # of the text that it learned from; None is format 1's
     masking: Masking = BUILT_IN  # of the text that it returns. A task's newer settings go here
     word_logits: dict[str, np.ndarray] = field(default_factory=dict, init=False, repr=False, compare=False)  # a cache
 
-    def predict(self, texts: Texts, top_words: int = 0) -> pd.DataFrame:
-        """For each raw text: `text` (repaired and masked), `label`, `confidence`, `runner_up` and `needs_review`.
+    @property
+    def temperature(self) -> float:
+        return self.rule.scaling.temperature
 
+    @property
+    def routes_by_label(self) -> bool:
+        """Whether it has a threshold and a guard for each label. A format 1 model has one threshold for all."""
+        return self.rule.held_back is not None
+
+    def with_target(self, target_precision: float | None) -> Self:
+        """Return a copy that routes for another target, with no retraining."""
+        return replace(self, rule=self.rule.with_target(target_precision))
+
+    def predict(self, texts: Texts, top_words: int = 0) -> pd.DataFrame:
+        """Give each raw text `label`, `confidence`, `runner_up`, `needs_review` and `text`.
+
+        The last is repaired and masked.
         `top_words` adds a column of that name, with at most so many of the words that speak most for the label.
         """
         if top_words < 0:
@@ -60,11 +76,13 @@ class Classifier:
 
     def _predict(self, raw: list[str], top_words: int) -> pd.DataFrame:
         cleaned, scores = self.clean_and_score(raw)
-        predictions = self.decide(scores).assign(text=pd.Series(cleaned, dtype=object))
+        predictions = (
+            self.decide(cleaned, scores).drop(columns="review_reason").assign(text=pd.Series(cleaned, dtype=object))
+        )
         if top_words:
             from kalbur.explain.top_words import strongest_words
 
-            words = strongest_words(self, cleaned, scores.logits.argmax(axis=1), top_words)
+            words = strongest_words(self, cleaned, self.rule.classes(scores.logits), top_words)
             predictions["top_words"] = pd.Series(words, dtype=object)
         return predictions
 
@@ -78,34 +96,28 @@ class Classifier:
         scores = self.estimator.scores(self.preparation.lazily(cleaned))
         return scores._replace(known=scores.known & self.preparation.knows(cleaned))
 
-    def probabilities(self, scores: Scores) -> np.ndarray:
-        odds = np.subtract(scores.logits, scores.logits.max(axis=1, keepdims=True), dtype=np.float64)
-        np.exp(np.divide(odds, self.temperature, out=odds), out=odds)
-        return np.asarray(np.divide(odds, odds.sum(axis=1, keepdims=True), out=odds))
+    def understands(self, cleaned: Sequence[str]) -> np.ndarray:
+        """Whether each text is in a language that it can read. Of an ensemble, only the members know the corpus."""
+        members: Sequence[Classifier] = getattr(self.estimator, "members", [self])
+        return members[0].preparation.understands(cleaned)
 
-    def decide(self, scores: Scores) -> pd.DataFrame:
-        rows, best, others = np.arange(len(scores.logits)), scores.logits.argmax(axis=1), scores.logits.astype(float)
-        others[rows, best] = -np.inf
-        confidence, names = self.probabilities(scores)[rows, best], np.array(self.labels, dtype=object)
-        return pd.DataFrame(
-            {
-                "label": names[best],
-                "confidence": confidence,
-                "runner_up": names[others.argmax(axis=1)],
-                "needs_review": ~(scores.known & (confidence >= self.threshold)),
-            }
-        )
+    def probabilities(self, scores: Scores) -> np.ndarray:
+        return self.rule.probabilities(scores.logits)
+
+    def decide(self, cleaned: Sequence[str], scores: Scores) -> pd.DataFrame:
+        """Turn the scores of these texts into labels, and mark the rows that need review."""
+        return self.rule.decide(scores.logits, scores.known & self.understands(cleaned), self.labels)
 
     def save(self, folder: Path) -> None:
         for name, part in (("preparation", self.preparation), ("weights", self.estimator)):
             (folder / name).mkdir(parents=True)
             part.save(folder / name)
+        self.rule.save(folder / RULE)
         facts = {
             "model": self.name,
             "settings": self.estimator.settings.model_dump(mode="json"),
             "labels": self.labels,
-            "temperature": self.temperature,
-            "threshold": self.threshold,
+            "routes_by_label": self.routes_by_label,
             "masking": self.trained_masking and asdict(self.trained_masking),
         }
         write_manifest(folder, facts)
@@ -117,9 +129,7 @@ class Classifier:
         kind, labels = MODELS[manifest["model"]], manifest["labels"]
         estimator = kind.blank(kind.settings(**manifest["settings"]), labels).load(folder / "weights", gpu)
         preparation = Preparation.load(folder / "preparation")
-        classifier = cls(manifest["model"], labels, preparation, estimator)
-        classifier.temperature = manifest["temperature"]
-        classifier.threshold = manifest["threshold"]
+        classifier = cls(manifest["model"], labels, preparation, estimator, _stored_rule(folder, manifest))
         classifier.trained_masking = stored_masking(manifest)
         classifier.masking = classifier.trained_masking or BUILT_IN
         return classifier
@@ -129,6 +139,12 @@ def stored_masking(manifest: dict[str, Any]) -> Masking | None:
     """The masking that a stored model was trained with; None if it is format 1's."""
     masking = manifest.get("masking")
     return Masking(masking["patterns"], tuple(masking["allow"])) if masking else None
+
+
+def _stored_rule(folder: Path, manifest: dict[str, Any]) -> DecisionRule:
+    if RULE in manifest["files"]:
+        return DecisionRule.load(folder / RULE)
+    return DecisionRule(Scaling(manifest["temperature"]), thresholds=max(manifest["threshold"], FLOOR))
 
 
 def _batches(texts: list[str]) -> Iterator[list[str]]:

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from kalbur.evaluation.metrics import evaluate
 from kalbur.models.candidate import Candidate, Options
 from kalbur.models.classifier import Classifier
 from kalbur.models.ensemble import Ensemble
-from kalbur.models.training import DEFAULTS, Trained, finished, tested
+from kalbur.models.training import DEFAULTS, Trained, evaluate_scores, finished, tested
 from kalbur.text import Preparation
 
 
@@ -25,5 +24,5 @@ def combine(
     scores = combined.tune(linear.validation, transformer.validation, pd.Index(labels).get_indexer(truth))
     classifier = Classifier(candidate.model, labels, Preparation(candidate.preparation), combined)
     seconds = sum(member.train_seconds for member in members) + time.perf_counter() - started
-    evaluations = {"validation": evaluate(truth, classifier.decide(scores).label)}
+    evaluations = {"validation": evaluate_scores(truth, scores, labels)}
     return tested(finished(Trained(candidate, classifier, scores, evaluations, seconds), rows, options), rows)

@@ -10,6 +10,7 @@ from kalbur.errors import InputError
 
 FORMAT = 2
 MANIFEST = "kalbur.json"
+RULE = "rule.npz"  # format 1 has a temperature and a threshold in the manifest instead
 
 
 def write_manifest(folder: Path, facts: dict[str, Any]) -> None:
@@ -31,6 +32,11 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     if manifest.pop("checksum", None) != _digest(manifest):
         raise _damaged(folder, MANIFEST)
     return manifest
+
+
+def routes_by_label(manifest: dict[str, Any]) -> bool:
+    """Whether the model has a threshold and a guard for each label. A format 1 model needs retraining for those."""
+    return bool(manifest.get("routes_by_label"))
 
 
 def verify(folder: Path) -> dict[str, Any]:

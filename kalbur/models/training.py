@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from kalbur.data.split import folds
-from kalbur.evaluation.calibration import best_precision, fit_temperature, fit_threshold
 from kalbur.evaluation.metrics import Evaluation, evaluate, evaluate_predictions
+from kalbur.evaluation.rule import DecisionRule
+from kalbur.evaluation.thresholds import REVIEW_ALL
 from kalbur.models.candidate import Candidate, Options
 from kalbur.models.classifier import Classifier
 from kalbur.models.estimator import Estimator, Examples, Scores
@@ -35,11 +36,17 @@ class Trained:
     held_back: pd.DataFrame = field(default_factory=pd.DataFrame)  # probabilities of rows that were not fitted on
     rows_per_second: float | None = None
     test: pd.DataFrame = field(default_factory=pd.DataFrame)  # what `predict` gave for the test rows, by their index
-    best_precision: float = 0  # the highest `target_precision` that the held-back rows support
 
     @property
     def validation_accuracy(self) -> float:
         return self.evaluations["validation"].summary["accuracy"]
+
+    @property
+    def routes_nothing(self) -> bool:
+        """Whether every row will need review: no label has a threshold, or the guards hold back every test row."""
+        rule = self.classifier.rule
+        none_routed = "test" in self.evaluations and self.evaluations["test"].summary["routed_share"] == 0
+        return rule.lowest_threshold == REVIEW_ALL or (rule.target is not None and none_routed)
 
 
 def train_model(candidate: Candidate, rows: pd.DataFrame, options: Options = DEFAULTS) -> Trained:
@@ -65,12 +72,17 @@ def fitted(candidate: Candidate, rows: pd.DataFrame, options: Options = DEFAULTS
     if candidate.kind.unlabelled:
         examples = examples._replace(unlabelled=preparation.apply(options.unlabelled))
     scores = estimator.fit(examples, held_back).scores(held_back.texts)
-    evaluations = {"validation": evaluate(validation.label, classifier.decide(scores).label)}
+    evaluations = {"validation": evaluate_scores(validation.label, scores, labels)}
     return Trained(candidate, classifier, scores, evaluations, time.perf_counter() - started)
 
 
+def evaluate_scores(actual: pd.Series, scores: Scores, labels: list[str]) -> Evaluation:
+    """Evaluate the labels with the highest scores, before any calibration."""
+    return evaluate(actual, pd.Series(labels).take(scores.logits.argmax(axis=1)))
+
+
 def finished(trained: Trained, rows: pd.DataFrame, options: Options = DEFAULTS) -> Trained:
-    """Calibrate. A fast model is first refitted on train and validation rows, and scored out of fold."""
+    """Fit the decision rule. A fast model is first refitted on train and validation rows, and scored out of fold."""
     started, classifier = time.perf_counter(), replace(trained.classifier)
     classifier.trained_masking = options.masking
     classifier.masking = options.masking
@@ -80,17 +92,12 @@ def finished(trained: Trained, rows: pd.DataFrame, options: Options = DEFAULTS) 
         held_back, scores = _out_of_fold(trained, seen, examples)
         classifier.estimator = _refit(trained, examples)
     classes = pd.Index(classifier.labels).get_indexer(held_back.label)
-    classifier.temperature = fit_temperature(scores.logits, classes)
-    probabilities = classifier.probabilities(scores)
-    # Rows in which the model knows nothing are never routed, so they say nothing about the routed rows' precision.
-    routable = probabilities.max(axis=1)[scores.known], (scores.logits.argmax(axis=1) == classes)[scores.known]
-    if options.target_precision is not None:
-        classifier.threshold = fit_threshold(*routable, options.target_precision)
+    known = scores.known & classifier.understands(held_back.text.tolist())
+    classifier.rule = DecisionRule.fit(scores.logits, classes, known, options.target_precision)
     return replace(
         trained,
         classifier=classifier,
-        best_precision=best_precision(*routable),
-        held_back=pd.DataFrame(probabilities, held_back.index, classifier.labels, dtype=np.float32),
+        held_back=pd.DataFrame(classifier.probabilities(scores), held_back.index, classifier.labels, dtype=np.float32),
         train_seconds=trained.train_seconds + time.perf_counter() - started,
     )
 
@@ -116,9 +123,7 @@ def predict_fold(
     rest = rows.drop(held_out).query("split != 'test'")
     if not rest.split.eq("validation").any():
         rest = rest.assign(split=np.where(fold_numbers(rest, FOLDS) == 0, "validation", "train"))
-    trained = fitted(candidate, rest, options)
-    if _is_refitted(trained, rest):
-        trained.classifier.estimator = _refit(trained, _examples(trained.classifier, rest, options))
+    trained = finished(fitted(candidate, rest, options), rest, options)
     return trained.classifier.predict(rows.text[held_out].tolist()).label.set_axis(held_out)
 
 

@@ -12,6 +12,7 @@ from kalbur.reports.charts import Axis, Point, Series, chart, matrix
 from kalbur.reports.curves import learning_curves, precision_by_coverage
 from kalbur.reports.mistakes import worst_errors
 from kalbur.reports.page import records, render
+from kalbur.reports.routing import label_figures, routing
 
 MAX_LABELS = 300
 TERMS_SHOWN = 8
@@ -35,7 +36,7 @@ def training_report(run: TrainingRun) -> str:
     ranked = sorted(run.results, key=lambda one: (one is not run.best, -one.validation_accuracy))
     split = "test" if "test" in run.best.evaluations else "validation"
     models = [_model(place, one, split) for place, one in enumerate(ranked, start=1)]
-    classes = run.best.evaluations[split].classes.sort_values(["f1", "label"])
+    classes = label_figures(run.best, split)
     return render(
         "training.html",
         run=run,
@@ -44,6 +45,7 @@ def training_report(run: TrainingRun) -> str:
         models=models,
         cost=_cost(models, split),
         classes=records(classes.head(MAX_LABELS)),
+        routing=routing(run.best),
         more_classes=max(0, len(classes) - MAX_LABELS),
         learning=_learning(learning_curves(ranked, run.rows, run.options)),
         coverage=_coverage(run),

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 from sklearn.metrics import f1_score, precision_score
 
-from kalbur.evaluation.calibration import REVIEW_ALL, best_precision, calibration_error, fit_temperature, fit_threshold
+from kalbur.evaluation.calibration import calibration_error, fit_temperature
 from kalbur.evaluation.levels import evaluate_levels
 from kalbur.evaluation.metrics import evaluate, evaluate_predictions
 from kalbur.evaluation.promotion import beats_chance, decide
+from kalbur.evaluation.thresholds import REVIEW_ALL, fit_threshold
 
 
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("abd")), min_size=1))
@@ -59,7 +60,6 @@ def test_both_levels_must_be_right():
 def test_a_threshold_keeps_equal_confidences_together_and_its_promise(rows, target):
     confidence, right = np.array([c for c, _ in rows]), np.array([r for _, r in rows], bool)
     routed = confidence - 1e-8 >= fit_threshold(confidence, right, target)
-    assert routed.any() == (best_precision(confidence, right) >= target)
     assert not routed.any() or right[routed].mean() > target
 
 
@@ -70,6 +70,15 @@ def test_routing_and_calibration_figures():
     summary = evaluate_predictions(pd.Series(list("aabb")), predictions).summary
     assert [summary[key] for key in ("routed_share", "routed_precision", "calibration_error")] == [0.75, 2 / 3, 0]
     assert calibration_error(np.array([0.9, 0.9, 0.6]), np.array([True, False, True])) == pytest.approx(0.4)
+
+
+def test_each_labels_routing_figures():
+    predictions = pd.DataFrame({"label": list("aaabc"), "confidence": 1.0, "needs_review": [False] * 3 + [True] * 2})
+    classes = evaluate_predictions(pd.Series(list("aabbb")), predictions).classes.set_index("label")
+    np.testing.assert_allclose(
+        classes[["routed_share", "routed_elsewhere", "routed_precision"]],
+        [[1, 0, 2 / 3], [1 / 3, 1 / 3, np.nan], [np.nan] * 3],
+    )
 
 
 def answers(count, new_wrong=(), current_wrong=(), prefix="row"):

@@ -1,16 +1,18 @@
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from kalbur.errors import InputError
-from kalbur.model_card import routing
 from kalbur.models.candidate import Candidate, Options
 from kalbur.models.classifier import Classifier
-from kalbur.models.manifest import MANIFEST
+from kalbur.models.manifest import MANIFEST, read_manifest, routes_by_label
 from kalbur.models.training import predict_fold, train_model
-from tests.made_up import reviews, tiny_backbone
+from kalbur.reports.routing import label_figures, routing
+from tests.made_up import THINGS, WORDS, reviews, tiny_backbone
 
 LINEAR = Candidate.of("linear")
 
@@ -57,11 +59,74 @@ def test_target_precision_sends_unsure_rows_to_review():
 
 def test_a_target_that_cannot_be_met_is_told_with_one_that_can():
     trained = train_model(LINEAR, reviews(70), Options(target_precision=0.999))
-    assert "0.999 cannot be met" in routing(trained, 0.999)
-    assert "support 0.97 at most" in routing(trained, 0.999)
+    [said, _] = routing(trained)
+    assert "0.999 cannot be met" in said
+    assert "support 0.97 at most" in said
     assert trained.evaluations["test"].summary["routed_share"] == 0
+    assert trained.routes_nothing
     reachable = train_model(LINEAR, reviews(70), Options(target_precision=0.97))
-    assert "100.0% of those are right" in routing(reachable, 0.97)
+    assert "100.0% of those are right" in routing(reachable)[0]
+    assert not reachable.routes_nothing
+
+
+def overlapping_reviews(sizes, seed):
+    """Each of a review's five opinions is of the other label three times in ten."""
+    random = np.random.default_rng(seed)
+    rows = []
+    for label, other, size in zip(WORDS, reversed(WORDS), sizes, strict=True):
+        for _ in range(size):
+            opinions = [random.choice(WORDS[other if random.random() < 0.3 else label]) for _ in range(5)]
+            rows.append((" ".join([*random.choice(THINGS, 2), *opinions]), label))
+    return pd.DataFrame(rows, columns=["text", "label"])
+
+
+def test_a_rare_label_is_not_swallowed_and_is_named_as_the_weakest():
+    seen = overlapping_reviews([1_000, 100], seed=0)
+    seen["split"] = np.where(seen.index % 10 == 0, "validation", "train")
+    rows = pd.concat([seen, overlapping_reviews([3_000, 300], seed=1).assign(split="test")], ignore_index=True)
+    trained = train_model(LINEAR, rows, Options(target_precision=0.9))
+    weakest, common = label_figures(trained).itertuples()
+    assert weakest.label == "olumsuz"
+    assert weakest.recall < 0.5
+    assert weakest.routed_elsewhere <= 0.2
+    assert common.routed_precision >= 0.9
+    assert common.routed_share > 0.5
+    _, named, never_routed = routing(trained)
+    assert named.startswith("The weakest label is 'olumsuz'")
+    assert "at the target for 'olumsuz'" in never_routed
+
+
+def test_a_label_with_too_few_rows_for_a_promise_is_named():
+    rows = reviews(140)
+    rows.loc[len(rows)] = (140, "fatura sorusu", "bilgi", "train")
+    trained = train_model(LINEAR, rows, Options(target_precision=0.9))
+    assert "which takes 15 held-back rows: 'bilgi'." in routing(trained)[-1]
+    assert label_figures(trained).iloc[-1][["label", "support", "note"]].tolist() == ["bilgi", 0, "too few rows"]
+    assert trained.classifier.predict("fatura sorusu").needs_review.item()
+    assert trained.evaluations["test"].summary["routed_share"] > 0.8
+
+
+def test_a_stored_model_takes_another_target_as_if_it_was_trained_for_it(tmp_path):
+    rows = reviews(140)
+    train_model(LINEAR, rows).classifier.save(tmp_path)
+    assert routes_by_label(read_manifest(tmp_path))
+    texts = ["harika güzel süper", "harika berbat", "kötü ama hızlı ve kaliteli"]
+    retrained = train_model(LINEAR, rows, Options(target_precision=0.9)).classifier.predict(texts)
+    pd.testing.assert_frame_equal(Classifier.load(tmp_path).with_target(0.9).predict(texts), retrained)
+    assert not Classifier.load(tmp_path).predict(texts).equals(retrained)
+
+
+@pytest.mark.parametrize(("stored", "threshold"), [(0.0, 0.5), (0.8, 0.8), (2.0, 2.0)])
+def test_a_format_1_model_keeps_its_threshold_and_gains_the_other_checks(tmp_path, monkeypatch, stored, threshold):
+    shutil.unpack_archive(Path(__file__).parents[1] / "stored/models-format-1.tar.xz", tmp_path, filter="data")
+    manifest = read_manifest(tmp_path / "linear") | {"threshold": stored}
+    monkeypatch.setattr("kalbur.models.classifier.verify_own", lambda _: manifest)
+    classifier = Classifier.load(tmp_path / "linear")
+    assert not classifier.routes_by_label
+    assert not routes_by_label(manifest)
+    assert classifier.rule.lowest_threshold == threshold
+    english = classifier.predict("This is the worst thing that you have ever sent to my house, berbat")
+    assert english.needs_review.item()
 
 
 def test_a_model_too_slow_for_the_table_names_the_alternative():

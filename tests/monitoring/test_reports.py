@@ -70,7 +70,9 @@ def test_the_training_report_shows_the_figures_and_keeps_text_as_text(run):
     page = Page(training_report(run))
     assert page.rows[1][:3] == ["1. linear (folded)", "100.0%", "97.5%"]
     assert ["knn", f"failed {HOSTILE}"] in page.rows
-    assert [HOSTILE, "", "97.4%", "100.0%", "95.0%", "20"] in page.rows
+    [weakest] = [row for row in page.rows if row[:6] == [HOSTILE, "", "97.4%", "100.0%", "95.0%", "20"]]
+    assert weakest[7:] == ["100.0%", "100.0%", "5.0%"]
+    assert f"The weakest label is {HOSTILE!r}" in page.text
     assert [HOSTILE, "olumsuz", "1", "5.0%"] in page.rows
     assert [run.rows.text[0], HOSTILE, "olumsuz"] in [row[:3] for row in page.rows]
     assert any(page.text.startswith("berbat", place) for place in page.marked)

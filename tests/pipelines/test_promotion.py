@@ -30,7 +30,19 @@ def train_on_shuffled_labels(project):
 
 def test_a_model_of_shuffled_labels_is_not_put_in_use(project, capsys):
     first, shuffled = in_use(project), train_on_shuffled_labels(project)
-    assert f"NOT put in use: {shuffled}\n  It is worse on the current model's own test rows" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert f"NOT put in use: {shuffled}\n  It is worse on the current model's own test rows" in said
+    assert all(part in said for part in ("routed elsewhere", "The weakest label is 'olum"))
+    assert in_use(project) == first
+
+
+@pytest.mark.slow
+def test_a_model_that_would_route_no_row_is_not_put_in_use(project, capsys):
+    first = in_use(project)
+    project.configure(task='id = "id"\ntarget_precision = 0.999', training='split = "split"')
+    project.write(reviews(280), name="labelled")
+    assert project.kalbur("train") == 0
+    assert "it would route no row" in capsys.readouterr().out
     assert in_use(project) == first
 
 
@@ -68,7 +80,7 @@ def test_retraining_pruning_and_what_a_model_was_trained_on(project, spark, caps
     assert project.kalbur("train") == 0  # most of its test rows are the first model's train rows
     said = capsys.readouterr().out
     assert "neither model was fitted on: 60 of 60 right" in said
-    assert "target_precision 0.9 needs a confidence of" in said
+    assert "With target_precision 0.9: " in said
     used.append(in_use(project))
 
     project.write(rows.assign(label=rows.label.map({"olumlu": "iyi", "olumsuz": "kötü"})), name="labelled")

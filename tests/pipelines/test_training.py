@@ -22,6 +22,9 @@ def test_training_fills_its_tables_and_every_column_has_a_comment(first_training
     assert min(test.train_seconds, test.rows_per_second, test.size_bytes) > 0
     assert (test.routed_share, test.routed_precision) == (1, 1)
     assert test.calibration_error < 0.05
+    labels = first_training.table("class_metrics").query("split == 'test'")
+    assert labels[["routed_share", "routed_precision", "routed_elsewhere"]].to_numpy().tolist() == [[1, 1, 0]] * 2
+    assert first_training.table("models").threshold.item() == 0.5
     confusion = first_training.table("confusion").query("split == 'test'")
     assert confusion[["actual", "predicted", "count"]].to_numpy().tolist() == [
         ["olumlu"] * 2 + [20],

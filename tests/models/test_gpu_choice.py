@@ -8,7 +8,10 @@ import torch
 from kalbur.errors import InputError
 from kalbur.models.neural import assigned, usable
 from kalbur.models.neural.device import device_of, find_gpu
+from pipelines import model_files
 from pipelines.distributed import use_driver_gpus
+from pipelines.warehouse import Warehouse
+from tests.made_up import reviews
 
 BUILT_FOR = ["sm_75", "sm_80", "sm_90a", "compute_120"]
 
@@ -18,17 +21,17 @@ def machine(monkeypatch, tmp_path):
     """A function that sets up a machine on which torch finds no GPU."""
 
     def set_up(says=None, exit_code=0, cuda="13.0", device_file=False):
+        monkeypatch.setenv("PATH", str(tmp_path))
         if says:
             (tmp_path / "nvidia-smi").write_text(f"#!/bin/sh\necho '{says}'\nexit {exit_code}\n")
             (tmp_path / "nvidia-smi").chmod(0o700)
         if device_file:
             (tmp_path / "nvidia0").touch()
         monkeypatch.setattr(torch.version, "cuda", cuda)
+        monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+        monkeypatch.setattr(usable, "DEVICE_FILES", tmp_path)
+        monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
 
-    monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-    monkeypatch.setattr(usable, "DEVICE_FILES", tmp_path)
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     return set_up
 
 
@@ -67,6 +70,16 @@ def test_a_gpu_that_torch_does_not_find_is_an_error_unless_it_is_hidden(machine,
 def test_a_machine_with_no_gpu_takes_the_cpu(machine, found):
     machine(**found)
     assert device_of(find_gpu()).type == "cpu"
+
+
+def test_a_night_is_stopped_on_the_driver_unless_its_model_needs_no_gpu(spark, train_small, machine, tmp_path):
+    warehouse = Warehouse(spark, str(tmp_path / "warehouse"))
+    for name in ("linear", "lstm"):
+        model_files.store(warehouse, f"old-driver-{name}", train_small(name, reviews(70)).classifier)
+    machine("Tesla T4, 535.183.01")
+    model_files.ship(warehouse, "old-driver-linear")
+    with pytest.raises(InputError, match="needs driver 580"):
+        model_files.ship(warehouse, "old-driver-lstm")
 
 
 def test_an_assigned_gpu_that_torch_does_not_find_is_an_error(machine):

@@ -40,7 +40,8 @@ class _Text:
         """The label's log-odds for each row of variants x spans."""
         distinct, variant = np.unique(kept, axis=0, return_inverse=True)
         texts = [" ".join(self.words[row]) for row in distinct[:, self._span(kept.shape[1])]]
-        logits = self._classifier.scores(texts).logits.astype(float) / self._classifier.temperature
+        scaling = self._classifier.rule.scaling._replace(matrix=None)  # with it, the odds jump where the label changes
+        logits = scaling.apply(self._classifier.scores(texts).logits)
         odds = logits[:, self._wanted] - np.logaddexp.reduce(np.delete(logits, self._wanted, axis=1), axis=1)
         return np.asarray(odds[variant.ravel()])
 

@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kalbur.errors import InputError
+from kalbur.evaluation.rule import DecisionRule
+from kalbur.evaluation.scaling import Scaling
 from kalbur.explain import explain, removal, top_words
 from kalbur.explain.exact import LINEAR_MODELS
 from kalbur.models import classifier as classifiers
@@ -113,6 +115,20 @@ def rule():
 
 def test_occlusion_is_what_the_label_loses():
     assert weights(explain(rule(), "a x b c")[0]).tolist() == [1, 0, 2, 2]
+
+
+def test_the_log_odds_count_each_labels_bias(monkeypatch):
+    classifier = rule()
+    classifier.labels = ["no", "yes", "never"]
+    classifier.rule = DecisionRule(Scaling(2.0, np.array([0, 0, -50])))
+    two_labels = classifier.estimator.scores
+
+    def scores(texts):
+        logits, known = two_labels(texts)
+        return Scores(np.column_stack([logits, 9 * logits[:, 1]]), known)
+
+    monkeypatch.setattr(classifier.estimator, "scores", scores)
+    np.testing.assert_allclose(weights(explain(classifier, "a x b c")[0]), [0.5, 0, 1, 1], atol=1e-6)
 
 
 def test_shap_gives_the_shapley_values():

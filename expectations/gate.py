@@ -74,6 +74,14 @@ def snapshot_suite(gate: "Gate", *, source_ids: int, published_rows: int) -> lis
     return [between("source ids relative to the output", source_ids / published_rows, fix, low=gate.min_snapshot)]
 
 
+def replaced_suite(gate: "Gate", *, share: float) -> list[Check]:
+    fix = (
+        "This looks like another source whose ids overlap. Check `source`, `id` and `text`, or give it a task of its "
+        "own. If these texts are to replace the published ones and their corrections, add --accept-new-texts."
+    )
+    return [between("share of published ids that come with another text", share, fix, high=gate.max_replaced)]
+
+
 def training_suite(*, rows: int, labels: int) -> list[Check]:
     fix = "Check `label` and `where` in the task's [training]."
     return [

@@ -15,7 +15,7 @@ from pyspark.sql import DataFrame
 from expectations.gate import Check
 from expectations.judging import IN_USE, new_context
 from expectations.suite_file import read_suite
-from kalbur.text import mask
+from kalbur.errors import redact
 
 NO_SAMPLES = {"result_format": "BASIC", "partial_unexpected_count": 0}
 COUNTS = ("element_count", "unexpected_count", "unexpected_percent", "missing_count", "missing_percent")
@@ -50,8 +50,8 @@ def _without_values(result: Any) -> Any:
     from great_expectations.core import ExpectationValidationResult
 
     config, found = result.expectation_config, result.result
-    config.kwargs = _mapped(mask, {name: value for name, value in config.kwargs.items() if name != "batch_id"})
-    config.description = _mapped(mask, config.description)
+    config.kwargs = _mapped(redact, {name: value for name, value in config.kwargs.items() if name != "batch_id"})
+    config.description = _mapped(redact, config.description)
     kept = {name: found[name] for name in COUNTS if name in found and "element_count" in found}
     if (observed := _safe_to_keep(config.type, found.get("observed_value"))) is not None:
         kept["observed_value"] = observed
@@ -62,7 +62,7 @@ def _without_values(result: Any) -> Any:
 
 def _safe_to_keep(kind: str, observed: Any) -> Any:
     if kind.startswith(OBSERVES_THE_SCHEMA):
-        return _mapped(mask, observed)
+        return _mapped(redact, observed)
     if not isinstance(observed, Real) or not math.isfinite(observed):
         return None
     if "_count_" in kind or kind == "unexpected_rows_expectation":
@@ -85,7 +85,7 @@ def _error(info: Any) -> str | None:
     message = next(
         (error["exception_message"] or "no reason given" for error in errors if error["raised_exception"]), ""
     )
-    return _short(mask(message.strip().splitlines()[0])) if message else None
+    return _short(redact(message.strip().splitlines()[0])) if message else None
 
 
 def _check(result: Any) -> Check:

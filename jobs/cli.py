@@ -13,7 +13,8 @@ from jobs.runner import execute
 def main(argv: Sequence[str] | None = None) -> int:
     parser = ArgumentParser(prog="kalbur", description="Classifies Turkish text in a Delta warehouse.")
     choices = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    jobs = {name: import_module(f"{commands.__name__}.{name}") for _, name, _ in iter_modules(commands.__path__)}
+    modules = [module.name for module in iter_modules(commands.__path__)]
+    jobs = {name.replace("_", "-"): import_module(f"{commands.__name__}.{name}") for name in modules}
     for name, job in jobs.items():
         job.add_arguments(choices.add_parser(name, help=job.__doc__, description=job.__doc__))
     words = list(sys.argv[1:] if argv is None else argv)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kalbur.errors import KalburError, describe
+from kalbur.errors import KalburError, describe, redact_with
 
 if TYPE_CHECKING:
     from kalbur.config import Config, Task
@@ -23,7 +23,9 @@ def add_config(parser: ArgumentParser, task_help: str | None = "run only this ta
 def read_config(arguments: Namespace) -> "Config":
     from kalbur.config_file import load_config
 
-    return load_config(arguments.config)
+    config = load_config(arguments.config)
+    redact_with(task.masking.rules for task in config.tasks.values())
+    return config
 
 
 def open_warehouse(config: "Config") -> "Warehouse":
@@ -58,6 +60,8 @@ def execute(command: Callable[[Namespace], int], arguments: Namespace) -> int:
         return command(arguments)
     except Exception as error:
         return _report(error)
+    finally:
+        redact_with(())
 
 
 def exit_code(error: Exception) -> int:

@@ -11,7 +11,7 @@ from kalbur.drift_settings import DriftSettings
 from kalbur.errors import InputError, suggest
 from kalbur.models.kinds import MODELS
 from kalbur.models.settings import Settings
-from kalbur.text import PREPARATIONS
+from kalbur.text import PREPARATIONS, Masking, lower
 
 
 def _one_of(choices: dict[str, object], what: str) -> AfterValidator:
@@ -26,7 +26,7 @@ def _one_of(choices: dict[str, object], what: str) -> AfterValidator:
 AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 DISTINCT = AfterValidator(lambda values: list(dict.fromkeys(values)))
 
-INHERITED = ("source", "id", "text", "where", "mode", "keep", "updated_at")
+INHERITED = ("source", "id", "text", "where", "mode", "keep", "updated_at", "masking")
 
 Name = Annotated[str, Field(min_length=1)]
 Names = Annotated[list[Name], AS_LIST, DISTINCT]
@@ -40,6 +40,31 @@ class Gate(Settings):
     max_quarantined: Share = 0.2
     max_copies: Share = 0.5
     min_snapshot: Share = 0.5
+    max_replaced: Share = 0.5
+
+
+class MaskingSettings(Settings):
+    patterns: dict[str, str] = Field(default={})
+    allow: Names = Field(default=[])
+    keep_clear: Names = Field(default=[])
+
+    @property
+    def rules(self) -> Masking:
+        """The part that bears on text."""
+        return Masking(self.patterns, tuple(self.allow))
+
+    def keeps_clear(self, column: str) -> bool:
+        """Tell whether a kept column is to be copied unmasked."""
+        return _column_key(column) in map(_column_key, self.keep_clear)
+
+    @model_validator(mode="after")
+    def _rules_are_sound(self) -> Self:
+        _ = self.rules  # which refuses a bad pattern
+        return self
+
+
+def _column_key(name: str) -> str:
+    return " ".join(lower(name).replace("ı", "i").split())
 
 
 class _Training(Settings):
@@ -91,7 +116,15 @@ class Task(Settings):
     drift: DriftSettings = DriftSettings()
     suite: Path | None = None
     when: When | None = None
+    masking: MaskingSettings = MaskingSettings()
     training: Training | None = None
+
+    @model_validator(mode="after")
+    def _clear_columns_are_kept(self) -> Self:
+        for name in self.masking.keep_clear:
+            if _column_key(name) not in map(_column_key, self.keep):
+                raise ValueError(f"`keep_clear` names '{name}', which is not in `keep`. Add it there, or take it out.")
+        return self
 
 
 class Config(Settings):
@@ -151,6 +184,18 @@ class Config(Settings):
         if name not in self.tasks:
             raise InputError(f"There is no task '{name}'. {suggest(name, self.tasks)}")
         return {name: self.tasks[name]}
+
+    def first_level(self, name: str) -> str:
+        """Name the task whose source a task's rows come from: itself, unless it has a `when`."""
+        when = self.tasks[name].when
+        return self.first_level(when.task) if when else name
+
+    def select_levels(self, name: str | None) -> dict[str, Task]:
+        """The named task, or the only one, with all its levels."""
+        firsts = dict.fromkeys(map(self.first_level, self.select(name)))
+        if len(firsts) > 1:
+            raise InputError(f"This works on one task. Add --task with one of: {', '.join(firsts)}.")
+        return {name: task for name, task in self.tasks.items() if self.first_level(name) in firsts}
 
     def select_trainable(self, name: str | None, only_one: bool = False) -> dict[str, Task]:
         tasks = self.select(name, only_one)

@@ -5,7 +5,11 @@ import re
 import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
 from urllib.parse import quote_plus, unquote
+
+if TYPE_CHECKING:
+    from kalbur.text import Masking
 
 URI = re.compile(
     r"""(?<=://)
@@ -17,6 +21,8 @@ URI = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 JAVA_FRAME = re.compile(r"^\t(?:at |\.\.\. ).*\n?", re.MULTILINE)
+
+_maskings: "list[Masking]" = []
 
 
 class KalburError(Exception):
@@ -72,9 +78,21 @@ def refuse_credentials(place: str, setting: str) -> None:
         )
 
 
+def redact_with(maskings: "Iterable[Masking]") -> None:
+    """Have `redact` use the maskings of a config's tasks from now on, as an error does not know whose it is."""
+    _maskings[:] = dict.fromkeys(maskings)
+
+
+def redact(text: str) -> str:
+    """Mask a text that goes into a message, a log or a record."""
+    from kalbur.text import BUILT_IN, mask
+
+    for masking in _maskings or [BUILT_IN]:
+        text = mask(text, masking)
+    return text
+
+
 def describe(error: BaseException) -> str:
     """The error as it may be shown and stored. Libraries quote the rows that they fail on, so it is masked."""
-    from kalbur.text import mask
-
     text = str(error) if isinstance(error, KalburError) else "".join(traceback.format_exception(error))
-    return mask(without_credentials(JAVA_FRAME.sub("", text).rstrip()))
+    return redact(without_credentials(JAVA_FRAME.sub("", text).rstrip()))

@@ -34,7 +34,10 @@ def load_model(source: str | PathLike[str], task: str | None = None, model: str 
     tasks = list(config.select(task))
     if len(tasks) > 1 and not model:
         raise InputError(f"The config has several tasks. Name one with --task, or task= in Python: {', '.join(tasks)}.")
-    return Classifier.load(fetch_model(config.warehouse, tasks, model))
+    folder = fetch_model(config.warehouse, tasks, model)
+    classifier = Classifier.load(folder)
+    classifier.masking = config.tasks[folder.name.partition("-")[0]].masking.rules  # as the task's nights mask
+    return classifier
 
 
 def fetch_model(warehouse: str, tasks: list[str], model_id: str | None) -> Path:

@@ -1,33 +1,50 @@
 """Turns a night's plan into the changes to write, each named in the column `change`, with all text masked."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from expectations.rules import is_too_long
 from kalbur.config import Task
+from kalbur.data.fingerprints import Fingerprinter
+from pipelines import kept
 from pipelines.names import named, quoted
-from pipelines.rows import is_text_column, kept_names, kept_struct
-from udfs.text import cleaned
+from pipelines.remasking import joined_fingerprints
+from pipelines.rows import kept_names, kept_struct
+from udfs.text import stored_text
 
 TRACKED = ["change", "id", "text_hash", "row_hash", "source_updated_at"]
+
+
+@dataclass(frozen=True)
+class Masker:
+    """Masks the text and the kept columns of a task's rows."""
+
+    task: Task
+    decisions: kept.Decisions
+    fingerprinter: Fingerprinter
+
+    def with_masked_kept(self, rows: DataFrame) -> DataFrame:
+        """Mask the fields of `kept`. Their names are none of the classified table's own, but may be `change`."""
+        names = sorted(kept_names(self.task).values())
+        others = F.struct(*(name for name in rows.columns if name != "kept")).alias("kalbur:others")
+        flat = rows.select(others, *(F.col(f"kept.{quoted(name)}").alias(name) for name in names))
+        flat = kept.masked(flat, names, self.decisions, self.task.masking.rules)
+        return flat.select("`kalbur:others`.*", kept_struct(list(map(named, names))))
+
+    def stored_text(self, text: Column) -> Column:
+        return stored_text(text, self.task.masking.rules, self.fingerprinter).alias("stored")
 
 
 def _planned(plan: DataFrame, change: str) -> DataFrame:
     return plan.where(F.col("change") == change)
 
 
-def _masked_kept(task: Task) -> Column:
-    kept = F.col("kept")
-    for source, name in kept_names(task).items():
-        if is_text_column(task, source):
-            kept = kept.withField(quoted(name), cleaned(F.col(f"kept.{quoted(name)}")))
-    return kept.alias("kept")
-
-
-def to_score(plan: DataFrame, task: Task) -> DataFrame:
-    return _planned(plan, "score").select(*TRACKED, _masked_kept(task), "text")
+def to_score(plan: DataFrame) -> DataFrame:
+    no_fingerprints = F.lit(None).cast("array<long>").alias("text_fingerprints")
+    return _planned(plan, "score").select(*TRACKED, "kept", "text", no_fingerprints)
 
 
 def left_behind(plan: DataFrame, classified: DataFrame, task: Task) -> DataFrame:
@@ -35,23 +52,30 @@ def left_behind(plan: DataFrame, classified: DataFrame, task: Task) -> DataFrame
     rows = classified.join(plan.where(F.col("change").isNotNull()).select("id"), "id", "left_anti")
     if task.mode == "snapshot":
         rows = rows.join(plan.select("id"), "id", "left_semi")
-    kept = kept_struct([named(name) for name in sorted(kept_names(task).values())])
-    return rows.select(F.lit("score").alias("change"), *TRACKED[1:], kept, "text")
+    stored = kept_struct([named(name) for name in sorted(kept_names(task).values())])
+    return rows.select(F.lit("score").alias("change"), *TRACKED[1:], stored, "text", "text_fingerprints")
 
 
-def scored(rows: DataFrame, predict: Callable[[Column], Column]) -> DataFrame:
-    predicted = rows.select(*TRACKED, "kept", predict(F.col("text")).alias("prediction"))
-    by_model = [F.col("prediction.label").alias("model_label"), F.lit("model").alias("labelled_by")]
-    return predicted.select(*TRACKED, "kept", "prediction.*", *by_model)
+def scored(rows: DataFrame, predict: Callable[[Column], Column], masker: Masker) -> DataFrame:
+    earlier = F.col("text_fingerprints").alias("earlier")
+    predicted = masker.with_masked_kept(rows).select(*TRACKED, "kept", earlier, predict(F.col("text")).alias("answer"))
+    return (
+        predicted.select(*TRACKED, "kept", "earlier", "answer.*")
+        .withColumn("text_fingerprints", joined_fingerprints(F.col("earlier"), F.col("text_fingerprints")))
+        .withColumns({"model_label": F.col("label"), "labelled_by": F.lit("model")})
+        .drop("earlier")
+    )
 
 
-def refreshed(plan: DataFrame, task: Task) -> DataFrame:
-    return _planned(plan, "refresh").select(*TRACKED, _masked_kept(task))
+def refreshed(plan: DataFrame, masker: Masker) -> DataFrame:
+    rows = masker.with_masked_kept(_planned(plan, "refresh").select(*TRACKED, "kept", "text"))
+    return rows.select(*TRACKED, "kept", masker.stored_text(F.col("text"))).select(*TRACKED, "kept", "stored.*")
 
 
-def rejected(plan: DataFrame) -> DataFrame:
-    text = cleaned(F.when(~is_too_long(F.col("text")), F.col("text"))).alias("text")
-    return _planned(plan, "reject").select(*TRACKED, text, "reason", "row_key")
+def rejected(plan: DataFrame, masker: Masker) -> DataFrame:
+    stored = masker.stored_text(F.when(~is_too_long(F.col("text")), F.col("text")))
+    rows = _planned(plan, "reject").select(*TRACKED, stored, "reason", "row_key")
+    return rows.select(*TRACKED, "stored.*", "reason", "row_key")
 
 
 def withdrawn(plan: DataFrame) -> DataFrame:

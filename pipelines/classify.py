@@ -1,6 +1,8 @@
 """One task's night: read, settle, plan, gate, score once, publish."""
 
 import logging
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from pyspark import StorageLevel
@@ -8,28 +10,51 @@ from pyspark.sql import DataFrame
 
 from expectations import gate
 from kalbur.config import Task
-from pipelines import corrections, registry
-from pipelines.forgotten import Forgotten
+from kalbur.data.kept_columns import KEEP_CLEAR, PROSE, describe
+from pipelines import kept, registry
+from pipelines.forgotten import Forgotten, upgrade_entries
 from pipelines.levels import second_level
+from pipelines.names import named
 from pipelines.night import Night
 from pipelines.outputs import Outputs
 from pipelines.plan import count_rows, plan_rows
-from pipelines.retyping import with_stored_types
-from pipelines.rows import normalise, source_columns, with_one_spelling
+from pipelines.replaced import check_replaced
+from pipelines.retyping import reconcile_types
+from pipelines.rows import (
+    has_derived_ids,
+    is_text_column,
+    kept_in,
+    kept_names,
+    normalise,
+    row_hash,
+    source_columns,
+    with_one_spelling,
+)
 from pipelines.run import Run, recorded_run
 from pipelines.salts import salt_of
 from pipelines.settling import settle
 from pipelines.sources import read_source, source_failures
+from pipelines.sources.columns import key
 from pipelines.staging import Staging
+from pipelines.table_settings import TableSettings, masking_digest
 from pipelines.user_suite import check_source
 from pipelines.warehouse import Warehouse
 
 log = logging.getLogger(__name__)
 
 
-def classify(warehouse: Warehouse, name: str, configured: Task, folder: Path, rescore: bool = False) -> Run:
+@dataclass(frozen=True)
+class Flags:
+    """What one night is asked to do beyond the config."""
+
+    rescore: bool = False
+    accept_new_texts: bool = False
+
+
+def classify(warehouse: Warehouse, name: str, configured: Task, folder: Path, flags: Flags) -> Run:
     with recorded_run(warehouse, name, "classify") as run:
-        model, staging = registry.find_model(warehouse, name), Staging(warehouse, name)
+        model = registry.find_model(warehouse, name)
+        staging = Staging(warehouse, name)
         run.facts["model_id"] = model.model_id
         if model.target_precision != configured.target_precision:
             run.warn(f"target_precision has changed since {model.model_id} was trained. Train again for it to count.")
@@ -38,19 +63,29 @@ def classify(warehouse: Warehouse, name: str, configured: Task, folder: Path, re
         plan = None
         try:
             with source_failures(None if task.when else task.source):
-                rows = _normalised(warehouse, name, task, source, rescore)
-                outputs = Outputs(warehouse, name, task, rows.schema)
+                rows, outputs = _normalised(run, task, source, flags.rescore)
                 if staging.was_publishing:
                     outputs.finish_interrupted()
-                settled = settle(Forgotten(warehouse, folder, name, configured).mark(rows), bool(task.id))
-                published, quarantine = outputs.read(outputs.classified), outputs.read(outputs.quarantine)
-                plan = plan_rows(settled, published, quarantine, rescore=rescore, dated=outputs.same_dates)
+                if outputs.stored.masking is None:
+                    upgrade_entries(warehouse, folder, name, configured)
+                hashed = partial(row_hash, task, outputs.settings.hashed_as)
+                settled = settle(Forgotten(warehouse, folder, name, configured).mark(rows, hashed), bool(task.id))
+                published = outputs.read(outputs.classified)
+                plan = plan_rows(
+                    settled,
+                    published,
+                    outputs.read(outputs.quarantine),
+                    rescore=flags.rescore,
+                    dated=outputs.same_dates,
+                    refresh_all=outputs.rewrites,
+                )
                 counts = count_rows(plan.persist(StorageLevel.DISK_ONLY))  # so that memory does not grow with the rows
                 checks = gate.schema_suite(source.schema, task.text, task.id) if counts.read else []
                 checks += check_source(run, folder, configured)
-            night = Night(run, task, model, outputs, plan, counts, rescore)
+                if not flags.accept_new_texts:
+                    checks += check_replaced(folder, task, plan, counts, published)
+            night = Night(run, task, model, outputs, plan, counts, flags.rescore)
             night.check(checks)
-            corrections.apply_pending(run, model.labels)
             night.publish(staging)
         finally:
             if plan is not None:
@@ -67,8 +102,46 @@ def _read(warehouse: Warehouse, folder: Path, task: Task) -> tuple[DataFrame, Ta
     return read_source(warehouse.spark, task.source, folder, columns, task.where, dates=task.updated_at), task
 
 
-def _normalised(warehouse: Warehouse, name: str, task: Task, source: DataFrame, rescore: bool) -> DataFrame:
-    first_night = not warehouse.has(f"{name}_classified")
-    typed = source if first_night else with_stored_types(source, task, warehouse.read(f"{name}_classified"))
-    can_start_over = rescore and (bool(task.id) or task.mode == "snapshot")  # derived ids depend on the salt
-    return normalise(typed, task, salt_of(warehouse, name, may_create=first_night or can_start_over))
+def _normalised(run: Run, task: Task, source: DataFrame, rescore: bool) -> tuple[DataFrame, Outputs]:
+    """The source's rows under our own names and in the stored types, and the tables that they go to."""
+    warehouse = run.warehouse
+    table = f"{run.task}_classified"
+    stored = TableSettings.read(warehouse, table)
+    classified = warehouse.read(table) if stored else None
+    can_start_over = rescore and (not has_derived_ids(task) or task.mode == "snapshot")  # those depend on the salt
+    salt = salt_of(warehouse, run.task, may_create=stored is None or can_start_over)
+    decisions = _decide_kept(run, task, source, classified, stored or TableSettings())
+    masked_whole = [path for path, decision in decisions.items() if kept.is_whole(decision)]
+    retyped = reconcile_types(source, task, classified, stored.hashed_as if stored else {}, masked_whole)
+    settings = TableSettings(
+        id=key(task.id or ""),
+        updated_at=task.updated_at or "",
+        masking=masking_digest(task.masking.rules),
+        kept=decisions,
+        hashed_as=retyped.hashed_as,
+    )
+    rows = normalise(retyped.source, task, salt, retyped.hashed_as)
+    return rows, Outputs(warehouse, run.task, rows.schema, settings, stored)
+
+
+def _decide_kept(
+    run: Run, task: Task, source: DataFrame, classified: DataFrame | None, stored: TableSettings
+) -> dict[str, str]:
+    """How each kept column is masked, and each that has left `keep` but is still in the table."""
+    names = kept_names(task)
+    known = dict(stored.kept)
+    fixed = {output: PROSE for name, output in names.items() if is_text_column(task, name)}
+    fixed |= {output: KEEP_CLEAR for name, output in names.items() if task.masking.keeps_clear(name)}
+    if task.when:  # its columns are the first level's, which has seen all rows
+        first = TableSettings.read(run.warehouse, f"{task.when.task}_classified") or TableSettings()
+        fixed = {name: first.kept[name.lower()] for name in names if name.lower() in first.kept}
+        known |= first.kept
+    tables = [source.select(*(named(name).alias(output) for name, output in names.items()))]
+    left = []
+    if classified is not None:
+        tables.append(classified)
+        still_kept = {output.lower() for output in names.values()}
+        left = [name for name in kept_in(classified) if name.lower() not in still_kept and stored.masking is None]
+    decisions = kept.decide_columns(tables, [*names.values(), *left], known, fixed)
+    run.facts["kept"] = {path: describe(decision) for path, decision in decisions.items()}
+    return decisions

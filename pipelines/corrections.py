@@ -10,6 +10,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import DataType
 
 from kalbur.review.verdicts import APPLIED, REFUSED, Correction, Verdict, judge
+from kalbur.text import Masking
 from pipelines.daily import write_daily
 from pipelines.run import Run
 from pipelines.schemas.corrections import corrections
@@ -41,10 +42,10 @@ def submit(warehouse: Warehouse, name: str, rows: Sequence[tuple[str | None, ...
         warehouse.write(table, conform(frame, warehouse.read(table).schema), "append")
 
 
-def apply_pending(run: Run, labels: Collection[str]) -> int:
+def apply_pending(run: Run, labels: Collection[str], masking: Masking) -> int:
     """Settle every correction that waits, and return how many rows took a person's label.
 
-    The caller holds the task's classify lock, and has scored nothing yet. The classified table is written first and
+    The caller holds the task's classify lock, and has published nothing yet. The classified table is written first and
     the verdicts second, so a run that dies in between leaves the same work for the next.
     """
     warehouse, table = run.warehouse, table_of(run.task)
@@ -56,7 +57,7 @@ def apply_pending(run: Run, labels: Collection[str]) -> int:
             (warehouse.root / table / SETTLED).write_text(str(version))
             return 0
         rows = classified_rows(warehouse, run.task, (correction.id for correction in waiting))
-        verdicts = judge(waiting, {key: row.text_hash for key, row in rows.items()}, labels)
+        verdicts = judge(waiting, {key: row.text_hash for key, row in rows.items()}, labels, masking)
         applied = {verdict.correction.id: verdict.label for verdict in verdicts if verdict.status == APPLIED}
         if applied:
             _relabel(warehouse, run.task, applied.items())
@@ -91,6 +92,15 @@ def with_corrections(warehouse: Warehouse, name: str, scored: DataFrame) -> Data
     return rows.withColumns(chosen).drop("key", "corrected")
 
 
+def move(warehouse: Warehouse, name: str, pins: pd.DataFrame) -> None:
+    """Give the applied corrections of each `key` and `text_hash` the `new_key` and `new_hash`."""
+    new = _frame(warehouse.spark, pins.itertuples(index=False, name=None), list(pins.columns))
+    same = (_key("old.") == F.col("new.key")) & F.expr(f"old.text_hash = new.text_hash and old.status = '{APPLIED}'")
+    id_type = warehouse.read(table_of(name)).schema["id"].dataType
+    with warehouse.lock(table_of(name)):
+        _update(warehouse, name, new, same, {"id": F.col("new.new_key").cast(id_type), "text_hash": "new.new_hash"})
+
+
 def _nothing_waits(warehouse: Warehouse, table: str) -> bool:
     """Told from a few files, as opening a Delta table takes Spark a second or two."""
     note, version = warehouse.root / table / SETTLED, warehouse.version(table)
@@ -122,11 +132,19 @@ def _frame(spark: SparkSession, rows: Iterable[tuple[str | None, ...]], columns:
 def _relabel(warehouse: Warehouse, name: str, labels: Iterable[tuple[str | None, str | None]]) -> None:
     new = _frame(warehouse.spark, labels, ["key", "label"]).alias("new")
     merge = warehouse.delta(f"{name}_classified").alias("old").merge(new, _key("old.") == F.col("new.key"))
-    merge.whenMatchedUpdate(set=_by_person(F.col("new.label"))).execute()
+    columns = warehouse.read(f"{name}_classified").columns  # format 1 has no review_reason until its first night
+    values = {column: value for column, value in _by_person(F.col("new.label")).items() if column in columns}
+    merge.whenMatchedUpdate(set=values).execute()
 
 
 def _by_person(label: Column) -> dict:
-    return {"label": label, "confidence": F.lit(1.0), "needs_review": F.lit(False), "labelled_by": F.lit("person")}
+    return {
+        "label": label,
+        "confidence": F.lit(1.0),
+        "needs_review": F.lit(False),
+        "review_reason": F.lit(None).cast("string"),
+        "labelled_by": F.lit("person"),
+    }
 
 
 def _record(run: Run, verdicts: Sequence[Verdict], rows: dict[str, Row]) -> None:
@@ -145,10 +163,13 @@ def _record(run: Run, verdicts: Sequence[Verdict], rows: dict[str, Row]) -> None
     )
     values: dict = {name: F.col(f"new.{name}") for name in columns[3:]}
     values |= {"settled_label": F.col("new.label"), "settled_at": F.current_timestamp(), "run_id": F.lit(run.id)}
-    new = _frame(run.warehouse.spark, lines, columns).alias("new")
+    _update(run.warehouse, run.task, _frame(run.warehouse.spark, lines, columns), same & _waits("old."), values)
+
+
+def _update(warehouse: Warehouse, name: str, new: DataFrame, same: Column, values: dict) -> None:
     for tries_left in reversed(range(TRIES)):
         try:
-            merge = run.warehouse.delta(table_of(run.task)).alias("old").merge(new, same & _waits("old."))
+            merge = warehouse.delta(table_of(name)).alias("old").merge(new.alias("new"), same)
             merge.whenMatchedUpdate(set=values).execute()
             return
         except ConcurrentAppendException:  # another engine has inserted meanwhile

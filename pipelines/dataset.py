@@ -59,7 +59,7 @@ def load_dataset(run: Run, folder: Path, task: Task) -> Dataset:
     unlabelled = read_unlabelled(warehouse, folder, run.task, task)
     unlabelled = unlabelled[~unlabelled.text.map(text_key).isin(test)]
     balanced = training.class_weights == "balanced"
-    options = Options(unlabelled.text.tolist(), stop_words, balanced, task.target_precision)
+    options = Options(unlabelled.text.tolist(), stop_words, balanced, task.target_precision, task.masking.rules)
     return Dataset(rows, near, options, unlabelled.id.dropna().tolist())
 
 

@@ -1,6 +1,5 @@
 """Removes rows, and what was counted or quoted from them, from a task's tables, their history and its reports."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import reduce
@@ -11,11 +10,10 @@ from markupsafe import Markup
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from kalbur.data.words import text_key
+from kalbur.data.hidden_terms import COMMON_TERM, words_of
 from pipelines.names import id_text
 from pipelines.reports import FOLDER as REPORTS
 from pipelines.schemas import SHARED
-from pipelines.session import setting
 from pipelines.staging import Staging
 from pipelines.warehouse import Warehouse
 
@@ -24,9 +22,7 @@ LABELLED_TABLES = [name for name, schema in SHARED.items() if "id" in schema.nam
 # A labelled table may have no id column. Its rows are then known by their text.
 TEXT_BY_ID = {"id": ("text", "parent_text"), "other_id": ("other_text",)}
 ROWS_OF_TERM = {"terms": "rows", "rising_terms": "count"}
-COMMON_TERM = 5  # in this many other rows of one run, a term is no one's own
 WORDS_QUOTED = 10
-RETENTION_CHECK = "spark.databricks.delta.retentionDurationCheck.enabled"
 
 
 def tables_with_ids(warehouse: Warehouse, task: str) -> list[str]:
@@ -53,19 +49,15 @@ def erase(warehouse: Warehouse, task: str, gone: pd.DataFrame, trained: bool) ->
     return removed | labelled
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", text_key(text))
-
-
 def _erase_terms(warehouse: Warehouse, task: str, table: str, said: pd.DataFrame) -> int:
     """Every rare term goes, whoever's it is: a row's earlier texts, and their lemmas, can no longer be told."""
     rows_with: dict[str, set[str]] = defaultdict(set)
     for key, text in zip(said.key, said.text, strict=True):
-        for word in _words(text):
+        for word in words_of(text):
             rows_with[word].add(key)
     stored = warehouse.read(table).where(F.col("task") == task)
     terms: pd.DataFrame = stored.select("term").distinct().toPandas()
-    terms["theirs"] = [len(set.intersection(*(rows_with[word] for word in _words(t) or [""]))) for t in terms.term]
+    terms["theirs"] = [len(set.intersection(*(rows_with[word] for word in words_of(t) or [""]))) for t in terms.term]
     rare = F.col(f"old.{ROWS_OF_TERM[table]}") - F.col("new.theirs") < COMMON_TERM
     same = (F.col("old.task") == task) & (F.col("old.term") == F.col("new.term"))
     return _delete(warehouse, table, warehouse.spark.createDataFrame(terms, "term string, theirs long"), same & rare)
@@ -73,14 +65,14 @@ def _erase_terms(warehouse: Warehouse, task: str, table: str, said: pd.DataFrame
 
 def _erase_reports(warehouse: Warehouse, task: str, texts: Iterable[str], in_training: bool) -> None:
     """A night's report can be built again. A training's cannot, so it goes only if it may show one of the rows."""
-    folder, starts = warehouse.root / REPORTS / task, {" ".join(_words(text)[:WORDS_QUOTED]) for text in texts} - {""}
+    folder, starts = warehouse.root / REPORTS / task, {" ".join(words_of(text)[:WORDS_QUOTED]) for text in texts} - {""}
     for name in folder.children():
         if in_training or not name.startswith("train-") or _quotes((folder / name).read_text(), starts):
             (folder / name).delete()
 
 
 def _quotes(html: str, starts: set[str]) -> bool:
-    page = " ".join(_words(Markup(html.replace("<", " <")).striptags()))
+    page = " ".join(words_of(Markup(html.replace("<", " <")).striptags()))
     return any(f" {start} " in page for start in starts)
 
 
@@ -98,6 +90,5 @@ def _delete(warehouse: Warehouse, table: str, gone: DataFrame, matches: Column) 
         count = warehouse.read(table).alias("old").join(F.broadcast(gone).alias("new"), matches, "left_semi").count()
         if count:
             warehouse.delta(table).alias("old").merge(gone.alias("new"), matches).whenMatchedDelete().execute()
-        with setting(warehouse.spark, RETENTION_CHECK, "false"):
-            warehouse.delta(table).vacuum(0.0)  # even with no match: an earlier version may have held the row
+        warehouse.purge_history(table)  # even with no match: an earlier version may have held the row
     return count

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from kalbur.config import Task
-from kalbur.data.labels import apply_mapping
+from kalbur.data.labels import apply_mapping, unify
 from kalbur.data.noise import NOISES, add_noise
 from kalbur.errors import InputError, without_credentials
 from kalbur.evaluation.metrics import evaluate_predictions
@@ -25,16 +25,19 @@ def evaluate_model(
     """The task's [training] names the table. Returns this run's rows of `model_metrics`."""
     with recorded_run(warehouse, name, "evaluate") as run:
         model = registry.find_model(warehouse, name, model_id)
-        labelled = read_labelled(warehouse, folder, name, task)
-        labels = apply_mapping(labelled.rows.label, {label: label for label in model.labels})
-        if not labels.isin(model.labels).any():
+        labelled = read_labelled(warehouse, folder, name, task, known=model.labels)
+        # A model of format 1 may have several spellings of one label, and any of them is right.
+        spelling = dict(zip(model.labels, unify(pd.Series(model.labels)), strict=True))
+        labels = apply_mapping(labelled.rows.label, {label: label for label in spelling.values()})
+        if not labels.isin(spelling.values()).any():
             raise InputError(f"No row has one of the model's labels: {', '.join(model.labels[:20])}. Check --label.")
-        if unknown := (~labels.isin(model.labels)).sum():
+        if unknown := (~labels.isin(spelling.values())).sum():
             log.warning(f"{name}: {unknown:,} rows have a label that the model lacks, and count as wrong")
         classifier, texts = model_files.load(warehouse, model), labelled.rows.text.tolist()
         split = f"evaluate {without_credentials(training_of(task).source)}"
         copies = {split: texts} | {f"{split} + {kind}": add_noise(texts, kind) for kind in NOISES if noise}
-        evaluations = {key: evaluate_predictions(labels, classifier.predict(copy)) for key, copy in copies.items()}
+        answers = {key: classifier.predict(copy).replace({"label": spelling}) for key, copy in copies.items()}
+        evaluations = {key: evaluate_predictions(labels, predictions) for key, predictions in answers.items()}
         run.facts |= {"model_id": model.model_id, "device": classifier.estimator.device}
         run.facts |= labelled.facts
         return write_figures(

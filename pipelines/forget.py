@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 
 import pandas as pd
@@ -12,14 +12,15 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import NumericType
 
-from kalbur.config import Task
-from kalbur.data.words import text_key
+from kalbur.config import Config, Task
+from kalbur.data.fingerprints import flattened
 from kalbur.errors import InputError
 from pipelines import erasing
 from pipelines.daily import write_daily
 from pipelines.erasing import row_name
-from pipelines.fitted import trained_on
-from pipelines.forgotten import Entry, add_entries, entry_of, origin
+from pipelines.fitted import fingerprinter_of, trained_on
+from pipelines.forgotten import Entry, add_entries, ids_entry
+from pipelines.origins import content_origins, id_origins, ids_of
 from pipelines.run import recorded_run
 from pipelines.salts import salt_of
 from pipelines.schemas import SHARED
@@ -34,10 +35,22 @@ class Outcome:
     left_alone: list[str]  # other tasks' tables that may hold the rows
 
 
-def forget(
-    warehouse: Warehouse, folder: Path, tasks: Mapping[str, Task], typed: Collection[str], unrelated: Collection[str]
-) -> Outcome:
-    """`tasks` share their ids, and the `unrelated` ones have other sources.
+def sharing_ids(config: Config, name: str | None) -> dict[str, Task]:
+    """Find the task with all its levels, and the tasks that have its source and its `id`."""
+
+    def whose(name: str) -> tuple[str, ...]:
+        first = config.first_level(name)
+        return ids_of(config.folder, config.tasks[first]) if config.tasks[first].id else (first,)
+
+    groups = {whose(name): name for name in reversed(config.select(name))}
+    if len(groups) > 1:
+        names = ", ".join(sorted(groups.values()))
+        raise InputError(f"One id can mean different rows in different tasks. Add --task with one of: {names}.")
+    return {name: task for name, task in config.tasks.items() if whose(name) in groups}
+
+
+def forget(warehouse: Warehouse, folder: Path, tasks: Mapping[str, Task], typed: Collection[str]) -> Outcome:
+    """Forget the rows with these ids, in tasks that share their ids.
 
     It is safe to repeat after a failure: the rows are barred first, and the tables that hold their text go last.
     """
@@ -48,18 +61,24 @@ def forget(
         ids = _as_stored(warehouse, tasks, typed)
         wanted = warehouse.spark.createDataFrame(keys := pd.DataFrame({"key": sorted(ids)}), "key string")
         found = _texts(warehouse, tables, wanted)
-        texts = [text for text in found.text.dropna().unique() if text.strip()]
-        add_entries(warehouse, _entries(warehouse, folder, tasks, wanted, ids, texts))
+        said = found[found.text.fillna("").str.strip() != ""]
+        fingerprinter = fingerprinter_of(warehouse)
+        texts = fingerprinter.of_stored(said.text.tolist(), said.text_fingerprints)
+        scopes = sorted({*tasks, *(origin for task in tasks.values() for origin in id_origins(folder, task))})
+        by_text = Entry(scopes, "fingerprint", fingerprinter.secret, sorted(map(str, set(flattened(texts)))))
+        by_id = ids_entry(warehouse, scopes, ids if any(task.id for task in tasks.values()) else ())
+        add_entries(warehouse, folder, [by_text, by_id, *_by_content(warehouse, folder, tasks, wanted)])
+        gone = keys.merge(found[["key", "text"]].drop_duplicates(), how="left")
         rows: dict[str, int] = {}
         models = []
         for name in reversed(list(tasks)):  # a level comes after the one that it reads
             with recorded_run(warehouse, name, "forget") as run:
                 models += (trained := trained_on(warehouse, name, ids, texts))
-                removed = erasing.erase(warehouse, name, keys.merge(found, how="left"), bool(trained))
+                removed = erasing.erase(warehouse, name, gone, bool(trained))
                 write_daily(run)
                 run.facts["rows_deleted"] = removed.get(f"{name}_classified", 0)
             rows |= {table: rows.get(table, 0) + count for table, count in removed.items() if count}
-    known = {f"{name}_classified" for name in (*tasks, *unrelated)}
+    known = {f"{name}_classified" for name in tasks}
     left = [table for table in warehouse.tables() if table.endswith("_classified") and table not in known]
     return Outcome(rows, sorted(ids - {*found.key}), models, left)
 
@@ -80,30 +99,33 @@ def _whole_number(typed: str) -> str:
 
 
 def _texts(warehouse: Warehouse, tables: Mapping[str, list[str]], wanted: DataFrame) -> pd.DataFrame:
-    """Each `key` that a table holds, with every `text` that is stored for it."""
-    frames = [wanted.limit(0).withColumn("text", F.lit(""))]
+    """Each `key` that a table holds, with every `text` that is stored for it and any `text_fingerprints`."""
+    frames = [wanted.limit(0).withColumns({"text": F.lit(""), "text_fingerprints": F.array().cast("array<long>")})]
     for task, table in ((task, table) for task, own in tables.items() for table in own):
         rows = warehouse.read(table).where(F.col("task") == task) if table in SHARED else warehouse.read(table)
-        frames.append(rows.select(row_name(rows).alias("key"), "text"))
-    return reduce(DataFrame.union, frames).join(F.broadcast(wanted), "key", "left_semi").distinct().toPandas()
+        frames.append(rows.select(row_name(rows).alias("key"), *{"text", "text_fingerprints"} & {*rows.columns}))
+    stored = reduce(partial(DataFrame.unionByName, allowMissingColumns=True), frames)
+    return stored.join(F.broadcast(wanted), "key", "left_semi").distinct().toPandas()
 
 
-def _entries(
-    warehouse: Warehouse, folder: Path, tasks: Mapping[str, Task], wanted: DataFrame, ids: set[str], texts: list[str]
-) -> list[Entry]:
-    scopes = sorted({*tasks, *(origin(folder, task) for task in tasks.values())})
-    by_content = sorted(tasks)  # another task's rows may be alike, and were not compared
-    entries = [entry_of(warehouse, scopes, "text_key", map(text_key, texts))]
-    for name, task in ((name, task) for name, task in tasks.items() if not task.when):
-        if task.id:
-            entries.append(entry_of(warehouse, scopes, "id", ids))
-        for table in filter(warehouse.has, [f"{name}_quarantine", *[f"{name}_classified"] * (not task.id)]):
+def _by_content(warehouse: Warehouse, folder: Path, tasks: Mapping[str, Task], wanted: DataFrame) -> list[Entry]:
+    """The entries for those of the rows that have no id in the source."""
+    entries = []
+    for name, task in tasks.items():
+        if task.when:
+            continue
+        scopes = [name, *content_origins(folder, task)]
+        tables = [f"{name}_quarantine"] if task.id else [f"{name}_quarantine", f"{name}_classified"]
+        for table in filter(warehouse.has, tables):
             rows = warehouse.read(table).where("id is null") if task.id else warehouse.read(table)
-            _refuse_others(alike := _alike(rows, "row_hash", wanted))
-            entries.append(entry_of(warehouse, by_content, "row_hash", alike.hash))
+            if (alike := _alike(rows, "row_hash", wanted)).empty:
+                continue
+            _refuse_others(alike)
+            salt = salt_of(warehouse, name, may_create=False)
+            entries.append(Entry(scopes, "source_row", salt, alike.hash.tolist()))
             if "text_hash" in rows.columns:  # so that a changed kept value does not bring the text back
                 own = _alike(rows, "text_hash", wanted).query("others == 0").hash.tolist()
-                entries.append(Entry(by_content, "source_text", salt_of(warehouse, name, may_create=False), own))
+                entries.append(Entry(scopes, "source_text", salt, own))
     return entries
 
 

@@ -24,6 +24,7 @@ from kalbur.data.labels import (
 from kalbur.data.mapping_file import read_mapping
 from kalbur.text import clean, mask_identifiers
 from pipelines import corrections
+from pipelines.fitted import fingerprinter_of
 from pipelines.forgotten import Forgotten
 from pipelines.names import id_text, named
 from pipelines.rows import as_utf8, is_text_column, joined_text
@@ -38,7 +39,7 @@ MAX_UNLABELLED_ROWS = 500_000
 
 @dataclass(frozen=True)
 class Labelled:
-    rows: pd.DataFrame  # the usable rows: `text`, `label`, `id` and `split` (as given, or null)
+    rows: pd.DataFrame  # the usable rows: `text`, `label`, `id`, `split` (as given, or null) and `fingerprints`
     rows_read: int
     without_text: int
     not_sampled: int
@@ -74,13 +75,13 @@ def read_labelled(warehouse: Warehouse, folder: Path, name: str, task: Task, kno
         drawn = draw(source.select(*columns, *given), training.max_rows, label, F.col("split"), placeholder)
     _tell_of_placeholders(name, drawn.placeholders)
     _tell_of_sample("labelled", drawn, training.max_rows, "max_rows")
-    table = _cleaned(drawn, forgotten)
+    table = _cleaned(warehouse, task, drawn, forgotten)
     # A table has no order of its own; a fixed one makes training repeatable.
     with_text = table[table.text.str.strip() != ""].sort_values(["text", *votes, "split", "id"], ignore_index=True)
     ballots = without_placeholders(with_text[list(votes)], no_labels)
     verdict = vote(ballots)
     rows = (
-        with_text[["text", "id", "split"]]
+        with_text[["text", "id", "split", "fingerprints"]]
         .assign(label=apply_mapping(mask_labels(verdict.labels, known), mapping))
         .dropna(subset="label", ignore_index=True)
     )
@@ -98,18 +99,21 @@ def read_unlabelled(warehouse: Warehouse, folder: Path, name: str, task: Task) -
     with source_failures(table):
         drawn = draw(source.select(*columns), MAX_UNLABELLED_ROWS)
     _tell_of_sample("unlabelled", drawn, MAX_UNLABELLED_ROWS, "the limit")
-    return _cleaned(drawn, forgotten).sort_values(["text", "id"])
+    return _cleaned(warehouse, task, drawn, forgotten).sort_values(["text", "id"])
 
 
 def read_corrections(warehouse: Warehouse, name: str, task: Task) -> pd.DataFrame | None:
-    """`id`, `text` and `label` of each corrected text, the oldest first; None if there are none."""
+    """`id`, `text`, `fingerprints` and `label` of each corrected text, the oldest first; None if there are none."""
     if (applied := corrections.applied(warehouse, name)) is None:
         return None
     newest = F.max(F.struct(F.col("settled_at").cast("string").alias("at"), "label", "text")).alias("newest")
-    rows = applied.groupBy(F.col("id").cast("string").alias("id"), "text_hash")
-    drawn = draw(rows.agg(newest).select("id", "newest.*"), training_of(task).max_rows, F.col("label"))
+    texts = applied.groupBy(F.col("id").cast("string").alias("id"), "text_hash")
+    drawn = draw(texts.agg(newest).select("id", "newest.*"), training_of(task).max_rows, F.col("label"))
     _tell_of_sample("corrected", drawn, training_of(task).max_rows, "max_rows")
-    return drawn.rows.sort_values(["at", "label", "id"]) if len(drawn.rows) else None
+    if drawn.rows.empty:
+        return None
+    rows = _cleaned(warehouse, task, drawn)  # what is stored is masked again only by the next night
+    return rows.sort_values(["at", "label", "id"])
 
 
 def _open(
@@ -131,9 +135,17 @@ def _open(
     return source, [_usable_text(task), _as_text(source, row_id).alias("id")]
 
 
-def _cleaned(drawn: Drawn, forgotten: Forgotten) -> pd.DataFrame:
-    texts = clean(drawn.rows.text.tolist())
-    return drawn.rows.assign(text=pd.Series(texts, drawn.rows.index, dtype=object))[~forgotten.has_texts(texts)]
+def _cleaned(warehouse: Warehouse, task: Task, drawn: Drawn, forgotten: Forgotten | None = None) -> pd.DataFrame:
+    """The rows with their `text` masked and its `fingerprints`, less those that are forgotten."""
+    raw = drawn.rows.text.tolist()
+    texts = clean(raw, task.masking.rules)
+    fingerprinter = fingerprinter_of(warehouse)
+    fingerprints = fingerprinter.of(raw, texts)
+    rows = drawn.rows.assign(
+        text=pd.Series(texts, drawn.rows.index, dtype=object),
+        fingerprints=pd.Series(fingerprints, drawn.rows.index, dtype=object),
+    )
+    return rows[~forgotten.has_texts(raw, texts, fingerprinter, fingerprints)] if forgotten else rows
 
 
 def _tell_of_sample(kind: str, drawn: Drawn, max_rows: int, setting: str) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 
 from pyspark import Accumulator
@@ -15,9 +15,13 @@ from kalbur.errors import InputError, KalburError
 from kalbur.models.kinds import MODELS
 from pipelines import changes, corrections, drift, model_files
 from pipelines.daily import write_daily
+from pipelines.fitted import fingerprinter_of
 from pipelines.outputs import Outputs
 from pipelines.plan import OUTCOMES, Counts
 from pipelines.progress import reporting
+from pipelines.remasking import Remasking
+from pipelines.repinning import repin
+from pipelines.rows import has_derived_ids
 from pipelines.run import Run
 from pipelines.session import is_local, setting
 from pipelines.staging import Staged, Staging
@@ -61,7 +65,8 @@ class Night:
 
     def publish(self, staging: Staging) -> None:
         first = self._stage(staging, 0)
-        seen = self._watch(first)
+        seen = self._watch(first)  # the last gate: no label changes before it
+        corrections.apply_pending(self.run, self.model.labels, self.task.masking.rules)
         with in_background(seen.terms, self.run.write_checks) as (terms, _):
             self._commit(staging, first)
         side_by_side(*seen.records(terms.result()), partial(write_daily, self.run))
@@ -70,22 +75,53 @@ class Night:
         """The first part holds every change to a published row. Any further ones only add new ids."""
         run, outputs, parts = self.run, self.outputs, len(self._part_sizes)
         staging.begin_publishing()
+        repin(outputs, first, has_derived_ids(self.task))
         outputs.prepare()
-        outputs.publish(first, replaces=self.rescore or self.counts.to_replace > 0)
+        if outputs.rewrites:
+            self._mask_again()
+        outputs.publish(self._corrected(first), replaces=self.rescore or self.counts.to_replace > 0)
+        outputs.finish()
         devices = set(first.devices)
         for part in range(1, parts):
             log.info("%s: %d of %d parts are published", run.task, part, parts)
             later = self._stage(staging, part)
-            outputs.publish(later, replaces=False)
+            repin(outputs, later, derived_ids=False)
+            outputs.publish(self._corrected(later), replaces=False)
             devices.update(later.devices)
         outputs.release(first)
         run.facts |= {f"rows_{name}": getattr(self.counts, name) for name in OUTCOMES}
         run.facts |= {"rows_deleted": first.count("delete"), "device": ", ".join(sorted(devices)) or None}
 
+    def _mask_again(self) -> None:
+        """Mask what is stored by tonight's rules. Rows that are still in the source are then refreshed from it."""
+        run = self.run
+        log.info("%s: masking the stored rows again", run.task)
+        remasking = Remasking(run.warehouse, run.task, self.task.masking.rules, self._masker.fingerprinter)
+        if self.outputs.masking_changed:
+            remasking.mask_terms_and_reports()
+            remasking.mask_other_tables()
+        remasking.mask_classified(self.outputs.settings.kept)
+        if self.outputs.masks_anew:
+            run.warn(
+                "what is stored was masked again, but older versions of the tables are as they were. "
+                "`kalbur maintain --purge-history` deletes them."
+            )
+
+    def _corrected(self, staged: Staged) -> Staged:
+        """The changes, in which each scored row that a person has corrected has that label."""
+        if not staged.count("score"):
+            return staged
+        staged = replace(staged, rows=corrections.with_corrections(self.run.warehouse, self.run.task, staged.rows))
+        if self.rescore and (stale := staged.of("score").where(~F.col("label").isin(self.model.labels)).count()):
+            self.run.warn(f"{stale:,} corrected rows have a label that the model lacks. Correct them again.")
+        return staged
+
+    @cached_property
+    def _masker(self) -> changes.Masker:
+        return changes.Masker(self.task, self.outputs.settings.kept, fingerprinter_of(self.run.warehouse))
+
     def _watch(self, staged: Staged) -> drift.Watch:
         scored = staged.of("score")
-        if self.rescore and (stale := scored.where(~F.col("label").isin(self.model.labels)).count()):
-            self.run.warn(f"{stale:,} corrected rows have a label that the model lacks. Correct them again.")
         seen = drift.watch(self.run, self.task, self.model.model_id, scored, staged.count("score"), self.rescore)
         if seen.checks:
             self.run.gate(seen.checks)
@@ -130,7 +166,7 @@ class Night:
 
     def _to_score(self, part: int) -> tuple[DataFrame, int]:
         plan = self.plan.where(self._part() == part) if self._parts > 1 else self.plan
-        rows, total = changes.to_score(plan, self.task), self._part_sizes[part]
+        rows, total = changes.to_score(plan), self._part_sizes[part]
         if self.rescore and part == 0:
             stored = changes.left_behind(self.plan, self.outputs.read(self.outputs.classified), self.task)
             return rows.unionByName(stored), total + stored.count()
@@ -143,16 +179,18 @@ class Night:
         # Settling has spread the rows by id. Only a slow model is worth a second shuffle.
         if not MODELS[self.model.model].fast:
             rows = rows.repartition(_partitions(total, context.defaultParallelism))
-        predict = scoring_udf(model_id, is_local(str(context.master)), progress, self.task.top_words)
-        return corrections.with_corrections(self.run.warehouse, self.run.task, changes.scored(rows, predict))
+        local = is_local(str(context.master))
+        masking = self.task.masking.rules
+        predict = scoring_udf(model_id, local, progress, self._masker.fingerprinter, self.task.top_words, masking)
+        return changes.scored(rows, predict, self._masker)
 
     def _other_changes(self) -> list[DataFrame]:
         plan, task, counts, outputs = self.plan, self.task, self.counts, self.outputs
         found = []
         if counts.to_refresh:
-            found.append(changes.refreshed(plan, task))
+            found.append(changes.refreshed(plan, self._masker))
         if counts.to_reject:
-            found += [changes.rejected(plan), changes.withdrawn(plan)]
+            found += [changes.rejected(plan, self._masker), changes.withdrawn(plan)]
         if task.mode == "snapshot":
             found.append(changes.deleted(plan, outputs.read(outputs.classified)))
         if not outputs.read(outputs.quarantine).isEmpty():

@@ -11,11 +11,18 @@ OUTCOMES = ("classified", "unchanged", "duplicate", "quarantined", "forgotten")
 
 
 def plan_rows(
-    settled: DataFrame, classified: DataFrame, quarantine: DataFrame, *, rescore: bool, dated: bool
+    settled: DataFrame,
+    classified: DataFrame,
+    quarantine: DataFrame,
+    *,
+    rescore: bool,
+    dated: bool,
+    refresh_all: bool = False,
 ) -> DataFrame:
     """Add `outcome` (how the row is counted), `change` (what is written), `fresh` (new or edited) and `published`.
 
-    `dated` says that the stored dates come from the same column as tonight's.
+    `dated` says that the stored dates come from the same column as tonight's. `refresh_all` has even the rows that
+    are as they were written again, without scoring.
     """
     key = F.col("id").cast("string").alias("key")
     stored_date = F.col("source_updated_at")
@@ -36,6 +43,8 @@ def plan_rows(
     failing = F.col("reason").isNotNull()
     published = F.col("old_text").isNotNull()
     same_text = F.col("text_hash").eqNullSafe(F.col("old_text"))
+    if "format_1_hash" in settled.columns:
+        same_text |= F.col("format_1_hash").eqNullSafe(F.col("old_text"))
     still_failing = F.col("rejected_before").isNotNull()
     outcome = (
         F.when(forgotten, "forgotten")
@@ -50,7 +59,7 @@ def plan_rows(
         F.when(skipped, None)
         .when(failing, F.when(~still_failing, "reject"))
         .when(outcome == "classified", "score")
-        .when((F.col("row_hash") != F.col("old_row")) | undated, "refresh")
+        .when((F.col("row_hash") != F.col("old_row")) | undated | F.lit(refresh_all), "refresh")
     )
     fresh = ~skipped & F.when(failing, ~still_failing).otherwise(~same_text)
     fresh_copy = F.col("duplicate") & F.col("copy") & ~outdated & ~same_text & F.col("id_rejected").isNull()
@@ -65,6 +74,7 @@ def plan_rows(
         (fresh | (fresh_copy & ~forgotten)).alias("fresh"),
         (outdated & ~F.col("duplicate") & ~forgotten).alias("outdated"),
         published.alias("published"),
+        (published & ~same_text & change.eqNullSafe("score")).alias("edited"),
         F.col("id_rejected").isNotNull().alias("id_rejected"),
     )
 
@@ -81,6 +91,8 @@ class Counts:
     forgotten: int  # not among those read
     fresh: int
     copies: int
+    published: int  # ids that are in the source and in the table
+    edited: int  # those of them that come with another text
     to_add: int  # ids that are scored and not yet published
     to_refresh: int
     to_reject: int
@@ -96,6 +108,8 @@ def count_rows(plan: DataFrame) -> Counts:
         "outdated": F.col("outdated"),
         "fresh": F.col("fresh"),
         "copies": F.col("fresh") & F.col("copy"),
+        "published": F.col("first") & F.col("published") & ~F.col("outdated") & (F.col("outcome") != "forgotten"),
+        "edited": F.col("edited"),
         "to_add": (F.col("change") == "score") & ~F.col("published"),
         "to_refresh": F.col("change") == "refresh",
         "to_reject": F.col("change") == "reject",

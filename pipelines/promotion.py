@@ -13,9 +13,12 @@ from kalbur.evaluation.promotion import Decision, beats_chance, decide
 from kalbur.evaluation.thresholds import REVIEW_ALL
 from kalbur.models.classifier import Classifier
 from kalbur.models.training import Trained
+from kalbur.text import Masking, clean
 from pipelines import model_files
-from pipelines.fitted import fitted_rows
+from pipelines.fitted import fingerprinter_of, fitted_rows
 from pipelines.run import Run
+from pipelines.schemas import SHARED
+from pipelines.warehouse import conform
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +28,8 @@ LABELS_NAMED = 5
 
 def held_out(rows: pd.DataFrame, fitted: FittedRows) -> pd.DataFrame:
     """The test rows that are kept for comparisons: each text and label once, and no twin of a train row."""
-    test = rows.loc[rows.split == "test", ["id", "text", "label"]]
-    test = test[~fitted.has_texts(test.text)].assign(key=lambda kept: kept.text.map(text_key))
+    test = rows.loc[rows.split == "test", ["id", "text", "label", "fingerprints"]]
+    test = test[~fitted.has_texts(test.fingerprints)].assign(key=lambda kept: kept.text.map(text_key))
     test = test.drop_duplicates(["key", "label"])
     return test.sample(min(len(test), MAX_ROWS), random_state=0)
 
@@ -60,10 +63,10 @@ def judge_model(run: Run, best: Trained, test: pd.DataFrame, fitted: FittedRows,
 def _compare(
     run: Run, new: Classifier, test: pd.DataFrame, fitted: FittedRows, current: Row, rival: Classifier
 ) -> Decision:
-    earlier = _test_rows_of(run, current)
-    earlier = earlier[~fitted.has_texts(earlier.text)]
+    earlier = _test_rows_of(run, current, new.masking)
+    earlier = earlier[~fitted.has_texts(earlier.fingerprints)]
     seen = fitted_rows(run.warehouse, current)
-    fresh = test[~seen.has_texts(test.text) if seen else test.key.isin(earlier.key)]
+    fresh = test[~seen.has_texts(test.fingerprints) if seen else test.key.isin(earlier.key)]
     current_answers = _answers(rival, pd.concat([fresh.text, earlier.text]))
     new_answers = dict(zip(test.text, test.new, strict=True))
     new_answers |= _answers(new, earlier.text[~earlier.text.isin(test.text)])
@@ -73,13 +76,15 @@ def _compare(
     )
 
 
-def _test_rows_of(run: Run, model: Row) -> pd.DataFrame:
-    """With the labels that they had when the model was trained."""
-    rows = pd.DataFrame(columns=["text", "label"], dtype=object)
+def _test_rows_of(run: Run, model: Row, masking: Masking) -> pd.DataFrame:
+    """With the labels that they had when the model was trained, and masked as the new rows are."""
+    rows = pd.DataFrame(columns=["text", "label", "text_fingerprints"], dtype=object)
     if run.warehouse.has("test_rows"):
         own = run.warehouse.read("test_rows").where((F.col("task") == run.task) & (F.col("run_id") == model.run_id))
-        rows = own.select("text", "label").toPandas()
-    return rows.assign(key=rows.text.map(text_key))
+        rows = conform(own, SHARED["test_rows"]).select(*rows.columns).toPandas()
+    fingerprints = fingerprinter_of(run.warehouse).of_stored(rows.text.tolist(), rows.text_fingerprints)
+    texts = pd.Series(clean(rows.text.tolist(), masking), dtype=object)
+    return rows.assign(text=texts, key=texts.map(text_key), fingerprints=pd.Series(fingerprints, dtype=object))
 
 
 def _answers(classifier: Classifier, texts: pd.Series) -> dict[str, str]:

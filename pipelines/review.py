@@ -8,11 +8,11 @@ from pathlib import Path
 from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
-from kalbur.errors import InputError
+from kalbur.errors import InputError, redact
 from kalbur.review import sheet
 from kalbur.review.choice import candidates_for, choose
 from kalbur.review.verdicts import REFUSED, TEXT_CHANGED, Correction, Verdict, judge
-from kalbur.text import mask
+from kalbur.text import Masking, clean
 from pipelines import corrections, registry
 from pipelines.run import Run, recorded_run
 from pipelines.sources import read_source, source_failures
@@ -27,7 +27,7 @@ class Imported:
     refusals: list[str] = field(default_factory=list)
 
 
-def export_rows(warehouse: Warehouse, name: str, file: Path, count: int) -> int:
+def export_rows(warehouse: Warehouse, name: str, file: Path, count: int, masking: Masking) -> int:
     """Write at most `count` rows, and return how many. With none to review, no file is made."""
     labels, classified = registry.find_model(warehouse, name).labels, _classified(warehouse, name)
     by_model = classified.where(F.col("labelled_by") == "model")
@@ -39,11 +39,12 @@ def export_rows(warehouse: Warehouse, name: str, file: Path, count: int) -> int:
     candidates = by_model.join(F.broadcast(ids), "id", "left_semi").select(*columns, text, F.col("id").cast("string"))
     reviewed = [row.text for row in classified.where(F.col("labelled_by") == "person").select(text).collect()]
     if len(chosen := choose(candidates.toPandas(), count, reviewed)):
-        sheet.write_sheet(file, chosen, labels)
+        # What is stored is masked again only by the next night.
+        sheet.write_sheet(file, chosen.assign(text=clean(chosen.text.tolist(), masking)), labels)
     return len(chosen)
 
 
-def import_rows(warehouse: Warehouse, name: str, file: str) -> Imported:
+def import_rows(warehouse: Warehouse, name: str, file: str, masking: Masking) -> Imported:
     """Apply the file's labels. A row that is refused does not stop the others."""
     with recorded_run(warehouse, name, "review") as run:
         labels, id_type = (
@@ -53,18 +54,18 @@ def import_rows(warehouse: Warehouse, name: str, file: str) -> Imported:
         lines, blank = _read_sheet(warehouse, file)
         with warehouse.lock(f"{name}.classify"):
             corrections.create(warehouse, name, id_type)
-            imported = _take(run, lines, labels, origin=mask(Path(file).name))
-            corrections.apply_pending(run, labels)
+            imported = _take(run, lines, labels, origin=redact(Path(file).name))
+            corrections.apply_pending(run, labels, masking)
         imported.counts["blank"] = blank
         run.facts |= {"rows_read": len(lines) + blank, "rows_quarantined": len(imported.refusals)}
         run.facts |= {"rows_unchanged": imported.counts["already there"], "rows_classified": imported.counts["applied"]}
     return imported
 
 
-def apply_waiting(warehouse: Warehouse, name: str) -> int:
+def apply_waiting(warehouse: Warehouse, name: str, masking: Masking) -> int:
     """Settle the corrections that were inserted with SQL, without waiting for the night."""
     with recorded_run(warehouse, name, "review") as run, warehouse.lock(f"{name}.classify"):
-        count = corrections.apply_pending(run, registry.find_model(warehouse, name).labels)
+        count = corrections.apply_pending(run, registry.find_model(warehouse, name).labels, masking)
         run.facts["rows_classified"] = count
     return count
 
@@ -136,4 +137,4 @@ def _imported_before(run: Run, origin: str) -> dict[tuple[str | None, str | None
 def _refusal(line: Row, verdict: Verdict) -> str:
     reason = MISMATCH if verdict.reason == TEXT_CHANGED else verdict.reason
     number = line.row if str(line.row).isdecimal() else "?"
-    return f"row {number}, id {mask(verdict.correction.id or '')[:80]!r}: {reason}"
+    return f"row {number}, id {redact(verdict.correction.id or '')[:80]!r}: {reason}"

@@ -10,18 +10,17 @@ from pyspark.sql import Row
 from kalbur.config import Config, Task
 from kalbur.data.augment import augment
 from kalbur.data.fingerprints import FittedRows, data_version
-from kalbur.errors import without_credentials
+from kalbur.errors import redact, without_credentials
 from kalbur.evaluation.promotion import Decision
 from kalbur.model_card import Provenance, library_versions
 from kalbur.models.training import Trained
 from kalbur.reports.routing import label_figures, routing
-from kalbur.text import mask
 from pipelines import registry
 from pipelines.both_levels import evaluate_both
 from pipelines.contest import Contest, Failure, best_of
 from pipelines.data_tables import write_audit, write_exploration
 from pipelines.dataset import Dataset, load_dataset
-from pipelines.fitted import training_secret
+from pipelines.fitted import fingerprinter_of
 from pipelines.labelled import training_of
 from pipelines.leaderboard import Entry, figures_of, store_models, write_figures
 from pipelines.levels import first_model
@@ -41,6 +40,7 @@ RECORDED = {
     "max_rows",
     "class_weights",
     "label_mapping",
+    "real_labels",
     "stop_words",
     "augment",
 }
@@ -75,7 +75,8 @@ def train(warehouse: Warehouse, name: str, config: Config, promote: bool | None 
         not_fatal(name, "the figure for both levels", lambda: _judge_both_levels(run, config, best, data))
         log.info("%s: auditing the data and storing the results", name)
         seen = data.rows[data.rows.split != "test"]
-        fitted = FittedRows.of(training_secret(warehouse, name), seen.text, [*seen.id.dropna(), *data.other_ids])
+        secret = fingerprinter_of(warehouse).secret
+        fitted = FittedRows.of(secret, seen.fingerprints, [*seen.id.dropna(), *data.other_ids])
         provenance, test = Provenance(_facts(run, task, data), rows), held_out(data.rows, fitted)
         entries = store_models(run, results, best, provenance, fitted)
         preparations = [result.classifier.preparation for result in results if isinstance(result, Trained)]
@@ -84,7 +85,7 @@ def train(warehouse: Warehouse, name: str, config: Config, promote: bool | None 
             lambda: _decide(run, best, test, fitted, promote),
             lambda: not_fatal(name, "the audit", lambda: write_audit(run, data, best_of(results, "linear"))),
             lambda: not_fatal(name, "counting terms", lambda: write_exploration(run, task, data.rows, preparations)),
-            lambda: run.write("test_rows", test),
+            lambda: run.write("test_rows", test.assign(text_fingerprints=test.fingerprints.map(list))),
             run.write_checks,
         )
         _enlist(run, entries, best, provenance, decision)
@@ -96,7 +97,7 @@ def train(warehouse: Warehouse, name: str, config: Config, promote: bool | None 
 
 
 def _augmented(run: Run, task: Task, rows: pd.DataFrame) -> pd.DataFrame:
-    grown = augment(rows, training_of(task).augment)
+    grown = augment(rows, training_of(task).augment, task.masking.rules)
     if len(generated := grown.drop(rows.index)):
         log.info(f"{run.task}: {len(generated):,} generated rows join the train rows")
         run.write("augmented_rows", generated.assign(parent_text=generated.parent.map(rows.text)))
@@ -113,7 +114,7 @@ def _facts(run: Run, task: Task, data: Dataset) -> dict[str, object]:
     """The columns of `models` that a run's models share."""
     training = training_of(task)
     settings = {"text": task.text} | training.model_dump(mode="json", include=RECORDED, exclude_defaults=True)
-    safe = {key: mask(without_credentials(value)) for key, value in settings.items() if isinstance(value, str)}
+    safe = {key: redact(without_credentials(value)) for key, value in settings.items() if isinstance(value, str)}
     return {
         "run_id": run.id,
         "task": run.task,

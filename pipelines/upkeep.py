@@ -21,7 +21,7 @@ class Upkeep:
     pruned: list[str]
 
 
-def maintain(warehouse: Warehouse, keep_models: int) -> Upkeep:
+def maintain(warehouse: Warehouse, keep_models: int, purge_history: bool = False) -> Upkeep:
     """It locks one task or table at a time, so it can run beside the jobs. Others' tables are left alone."""
     with recorded_run(warehouse, ALL_TASKS, "maintain"):
         tasks = warehouse.read("models").select("task").distinct().collect() if warehouse.has("models") else []
@@ -31,7 +31,10 @@ def maintain(warehouse: Warehouse, keep_models: int) -> Upkeep:
             log.info("maintaining %s", table)
             with warehouse.writing(table):
                 files[table] = _compact(warehouse, table)
-                warehouse.delta(table).vacuum()
+                if purge_history:
+                    warehouse.purge_history(table)
+                else:
+                    warehouse.delta(table).vacuum()
     return Upkeep(files, pruned)
 
 

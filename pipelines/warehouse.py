@@ -17,10 +17,13 @@ from kalbur.errors import InputError
 from pipelines import locks
 from pipelines.names import named, quoted
 from pipelines.schemas import SHARED
+from pipelines.session import setting
 from pipelines.sources.failures import first_line
 from pipelines.storage import Location
 
-FORMAT, FORMAT_KEY = 1, "kalbur.format"
+FORMAT = 2
+FORMAT_KEY = "kalbur.format"
+RETENTION_CHECK = "spark.databricks.delta.retentionDurationCheck.enabled"
 COMMIT = re.compile(r"/_delta_log/(\d{20})\.json[,}]")
 # Delta copies each file's least and greatest values into its log, where `forget` cannot reach. So only of these.
 INDEXED = ("run_id", "task", "classified_at", "day")
@@ -39,7 +42,8 @@ def conform(frame: DataFrame, schema: StructType) -> DataFrame:
 def _table_properties(schema: StructType) -> dict[str, str]:
     indexed = ",".join(name for name in schema.names if name in INDEXED)
     statistics = {"delta.dataSkippingStatsColumns": indexed} if indexed else {"delta.dataSkippingNumIndexedCols": "0"}
-    return {FORMAT_KEY: str(FORMAT)} | statistics
+    # Some platforms turn deletion vectors on by default. They shut out older readers, and leave deleted rows in files.
+    return {FORMAT_KEY: str(FORMAT), "delta.enableDeletionVectors": "false"} | statistics
 
 
 class Warehouse:
@@ -96,6 +100,33 @@ class Warehouse:
             builder = builder.property(key, value)
         builder.execute()
         self._checked.add(name)
+
+    def set_properties(self, name: str, properties: Mapping[str, str]) -> None:
+        self.spark.sql(self.properties_statement(name, properties))
+
+    def properties_statement(self, name: str, properties: Mapping[str, str]) -> str:
+        """Write the SQL that stores these properties. No value may hold a quote."""
+        pairs = ", ".join(f"'{key}' = '{value}'" for key, value in properties.items())
+        return f"ALTER TABLE {self.sql_name(name)} SET TBLPROPERTIES ({pairs})"
+
+    def add_columns(self, name: str, schema: StructType) -> None:
+        """Give a table those of the schema's columns that it lacks."""
+        stored = self.read(name)
+        present = {column.lower() for column in stored.columns}
+        if missing := [field for field in schema if field.name.lower() not in present]:
+            empty = conform(stored.limit(0), StructType([*stored.schema, *missing]))
+            empty.write.format("delta").mode("append").option("mergeSchema", "true").save((self.root / name).uri)
+
+    def overwrite(self, name: str, rows: DataFrame) -> None:
+        """Replace a table's rows and its columns, in one commit. Its properties stay."""
+        rows.write.format("delta").mode("overwrite").option("overwriteSchema", "true").save((self.root / name).uri)
+
+    def purge_history(self, name: str) -> None:
+        """Leave no value in the table's files that its present version lacks. Hold its lock."""
+        if "delta.feature.deletionVectors" in self.properties(name):  # they only mark a row as deleted
+            self.spark.sql(f"REORG TABLE {self.sql_name(name)} APPLY (PURGE)")
+        with setting(self.spark, RETENTION_CHECK, "false"):
+            self.delta(name).vacuum(0.0)
 
     def frame(self, name: str, rows: pd.DataFrame) -> DataFrame:
         """Rows from the driver, in the shape of a shared table."""

@@ -16,6 +16,7 @@ from benchmarks.measure import timed
 from benchmarks.scikit_learn import fit_scikit_learn
 from benchmarks.spark import peers
 from benchmarks.spark.tables import distinct_texts, write_rows
+from kalbur.data.fingerprints import Fingerprinter
 from kalbur.models.candidate import Candidate
 from kalbur.models.manifest import read_manifest
 from kalbur.models.training import train_model
@@ -60,7 +61,7 @@ def transformer(data: Path, model: Path, rows: int = 1_200) -> pd.DataFrame:
 
 def _kalbur(spark: SparkSession, model: Path) -> peers.Scorer:
     shutil.copytree(model, Path(SparkFiles.getRootDirectory()) / model.name)
-    predict = scoring_udf(model.name, True, spark.sparkContext.accumulator(0))
+    predict = scoring_udf(model.name, True, spark.sparkContext.accumulator(0), Fingerprinter("secret"))
     return lambda rows: (
         rows.withColumn("scored", predict(F.col("text"))).drop("text").select("*", "scored.*").drop("scored")
     )

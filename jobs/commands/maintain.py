@@ -16,6 +16,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="each task keeps its newest N, the one in use and, unless N is 0, the one before it (default: 10)",
     )
+    parser.add_argument(
+        "--purge-history", action="store_true", help="delete every older version of the tables; it cannot be undone"
+    )
 
 
 def run(arguments: Namespace) -> int:
@@ -24,7 +27,7 @@ def run(arguments: Namespace) -> int:
     config = read_config(arguments)
     from pipelines.upkeep import maintain
 
-    done = maintain(open_warehouse(config), arguments.keep_models)
+    done = maintain(open_warehouse(config), arguments.keep_models, arguments.purge_history)
     print(format_table(["table", "files before", "after"], [(table, *files) for table, files in done.files.items()]))
     print(f"Models pruned: {', '.join(done.pruned) or 'none'}")
     return 0

@@ -37,7 +37,7 @@ def _export(config: "Config", name: str, arguments: Namespace) -> str:
     refuse_target(file := Path(arguments.file))
     from pipelines.review import export_rows
 
-    if not (count := export_rows(open_warehouse(config), name, file, arguments.rows)):
+    if not (count := export_rows(open_warehouse(config), name, file, arguments.rows, config.tasks[name].masking.rules)):
         return "no row is left to review, so no file was written"
     return (
         f"{count:,} rows are in {file}. Fill in `label`, also where `suggested` is right, then `kalbur review import`."
@@ -49,7 +49,7 @@ def _import(config: "Config", name: str, arguments: Namespace) -> str:
         raise InputError(f"There is no file {arguments.file}. Name the file that was filled in.")
     from pipelines.review import import_rows
 
-    imported = import_rows(open_warehouse(config), name, arguments.file)
+    imported = import_rows(open_warehouse(config), name, arguments.file, config.tasks[name].masking.rules)
     counts = format_counts({kind: count for kind, count in imported.counts.items() if count})
     if refusals := imported.refusals:
         head = f"{name}: {len(refusals):,} rows are refused; the rest: {counts}. Mend them, and import the file again."
@@ -62,7 +62,7 @@ def _import(config: "Config", name: str, arguments: Namespace) -> str:
 def _apply(config: "Config", name: str, _: Namespace) -> str:
     from pipelines.review import apply_waiting
 
-    return f"{apply_waiting(open_warehouse(config), name):,} corrections applied"
+    return f"{apply_waiting(open_warehouse(config), name, config.tasks[name].masking.rules):,} corrections applied"
 
 
 ACTIONS = {"export": _export, "import": _import, "apply": _apply}

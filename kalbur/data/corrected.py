@@ -29,7 +29,7 @@ def with_corrections(rows: pd.DataFrame, corrections: pd.DataFrame, mapping: Map
     usable = corrections.assign(label=_in_labels_of(rows, corrections.label, mapping)).dropna(subset="label")
     keys = rows.text.map(text_key)
     relabelled = rows.assign(label=keys.map(dict(zip(usable.key, usable.label, strict=True))).fillna(rows.label))
-    new = usable.loc[~usable.key.isin(keys), ["id", "text", "label"]].sort_values("text")
+    new = usable[~usable.key.isin(keys)].filter(["id", "text", "label", "fingerprints"]).sort_values("text")
     added = _as_train_rows(new.set_axis(rows.index.max() + 1 + pd.RangeIndex(len(new))), rows)
     counts = {
         "join the train rows": len(added),

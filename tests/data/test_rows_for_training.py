@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kalbur.data.corrected import with_corrections
-from kalbur.data.fingerprints import FittedRows, data_version
+from kalbur.data.fingerprints import Fingerprinter, FittedRows, data_version
 from kalbur.data.quotas import quotas
+from kalbur.text import BUILT_IN, Masking, clean
 
 ROWS = pd.DataFrame(
     [
@@ -43,16 +46,32 @@ def test_a_correction_follows_the_mapping_once_and_brings_no_label_of_its_own():
     assert len(corrected(("ccc", "eski"))) == 3
 
 
+def fingerprints(texts, secret="secret", masking=BUILT_IN):
+    return Fingerprinter(secret).of(texts, clean(texts, masking))
+
+
 def test_fitted_rows_are_known_again_only_with_the_secret(tmp_path):
     file = tmp_path / "rows.npz"
-    FittedRows.of("secret", ["Çok güzel"], ["007"]).save(file)
-    fitted = FittedRows.load(file, "secret")
-    assert fitted.has_texts(["cok  GUZEL", "çok kötü"]).tolist() == [True, False]
+    FittedRows.of("secret", fingerprints(["Çok güzel"]), ["007"]).save(file)
+    fitted = FittedRows.load(file, Fingerprinter("secret"))
+    assert fitted.has_texts(fingerprints(["cok  GUZEL", "çok kötü"])).tolist() == [True, False]
     assert fitted.has_ids(["007", "7"]).tolist() == [True, False]
-    assert FittedRows.of("other", ["Çok güzel"], []).texts != fitted.texts
-    assert FittedRows.load(file, "other") is None
+    assert not fitted.has_texts(fingerprints(["Çok güzel"], "other")).any()
+    assert FittedRows.load(file, Fingerprinter("other")) is None
     file.write_bytes(file.read_bytes()[:100])
-    assert FittedRows.load(file, "secret") is None
+    assert FittedRows.load(file, Fingerprinter("secret")) is None
+
+
+@given(st.lists(st.sampled_from(["kargo", "PLC-123456", "0555 000 00 00", "adım Ayşe Örnekoğlu", "<b>"]), min_size=1))
+def test_a_stored_text_is_known_however_it_was_masked(words):
+    raw = [" ".join(words)]
+    fingerprinter = Fingerprinter("secret")
+    for before, after in permutations(
+        [BUILT_IN, Masking({"POLICE": r"PLC-\d{6}"}), Masking(allow=("Ayşe Örnekoğlu",))], 2
+    ):
+        stored = clean(raw, before)
+        known = fingerprinter.of_stored(stored, fingerprinter.to_store(raw, stored))
+        assert FittedRows.of("secret", fingerprints(raw, masking=after), []).has_texts(known).all()
 
 
 def test_the_data_version_follows_the_content_and_not_the_order():

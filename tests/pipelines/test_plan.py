@@ -39,7 +39,7 @@ def expected(versions, published):
 
 def rows_of(spark, rows, task=TASK):
     source = spark.createDataFrame(rows, "id long, text string, kept long, at timestamp")
-    return normalise(source, task, "salt").withColumn("forgotten", F.lit(False))
+    return normalise(source, task, "salt", {}).withColumn("forgotten", F.lit(False))
 
 
 def no_quarantine(rows):
@@ -83,7 +83,7 @@ def test_reasons(spark):
         ("5", "<3", ""),
     ]
     task = Task(source="-", id="id", text="text", updated_at="at")
-    settled = settle(normalise(spark.createDataFrame(rows, "id string, text string, at string"), task, ""), True)
+    settled = settle(normalise(spark.createDataFrame(rows, "id string, text string, at string"), task, "", {}), True)
     assert {tuple(row) for row in settled.where("not duplicate").select("id", "reason").collect()} == {
         ("1", "text too long"),
         ("2", "empty text"),
@@ -95,6 +95,6 @@ def test_reasons(spark):
 
 def test_hashes_depend_on_the_secret_and_an_id_that_is_text_is_hashed(spark):
     source = spark.createDataFrame([("0532 123 45 67",)], "text string")
-    one, other = (normalise(source, Task(source="-", id="text", text="text"), salt).first() for salt in "ab")
+    one, other = (normalise(source, Task(source="-", id="text", text="text"), salt, {}).first() for salt in "ab")
     assert one.text_hash != other.text_hash
     assert one.id == one.text_hash

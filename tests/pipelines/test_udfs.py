@@ -1,6 +1,7 @@
 import pandas as pd
 from pyspark.sql import functions as F
 
+from kalbur.data.fingerprints import Fingerprinter
 from kalbur.models.classifier import Classifier
 from pipelines import model_files
 from pipelines.warehouse import Warehouse
@@ -18,7 +19,7 @@ def test_a_model_gives_the_same_answer_in_spark_as_outside_it(spark, trained, tm
     scored = (
         spark.createDataFrame(rows)
         .coalesce(1)
-        .select("id", scoring.scoring_udf(model_id, True, progress)("text").alias("p"))
+        .select("id", scoring.scoring_udf(model_id, True, progress, Fingerprinter("secret"))("text").alias("p"))
     )
     inside = scored.select("id", "p.*").where("confidence > 0").toPandas().sort_values("id", ignore_index=True)
     outside = trained.classifier.predict(rows.text.tolist())

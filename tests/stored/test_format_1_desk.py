@@ -3,13 +3,16 @@
 `python -m tests.stored.test_format_1_desk FILE`, at the commit of format 1, wrote it from made-up rows.
 """
 
+import re
 import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
+import pytest
 
+from kalbur.text import lower
 from tests.made_up import reviews
 from tests.project import Project
 
@@ -63,6 +66,67 @@ def write(file):
         project.night()
         assert project.kalbur("report") == 0
         shutil.make_archive(str(file).removesuffix(".tar.xz"), "xztar", folder)
+
+
+@pytest.fixture
+def desk(spark, tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format-1-desk.tar.xz"), tmp_path, filter="data")
+    return Project(tmp_path)
+
+
+def by_person(project, task):
+    rows = project.table(f"{task}_classified").query("labelled_by == 'person'")
+    return dict(zip(rows.id, rows.label, strict=True))
+
+
+def test_the_first_night_masks_what_is_stored_and_keeps_every_label(desk):
+    before = desk.labels()
+    assert {"örnekoğlu", "denemeci", "örnekçi", "örnekli"} <= set(re.findall(r"\w+", lower(desk.every_stored_value())))
+    assert desk.night() == (0, 6, 0, 0)
+    assert desk.labels() == before
+    assert by_person(desk, "reviews") == {2: "olumsuz"}
+    assert by_person(desk, "topics") == {2: "ürün", 3: "ürün", 6: "teslimat"}
+    rows = desk.table("reviews_classified").set_index("id")
+    assert rows.text[6] == "kitap kötü yavaş, adım [AD] [TELEFON]"
+    assert rows.loc[2, ["subject", "phone", "order_no"]].tolist() == [
+        "Beni [TELEFON] numarasından arayın",
+        "[TELEFON]",
+        700002,
+    ]
+    assert "berbat" in rows.top_words[2]
+    assert "berbat" in set(desk.table("terms").term)
+    assert desk.kalbur("maintain", "--purge-history") == 0
+    stored = lower(desk.every_stored_value(apart_from=["_models"]))
+    assert re.findall(r"ayşe|mehmet|burak|hüseyin|fatma|emine|örnek[oçl]\w*|deneme\w+|000 00 0\d", stored) == []
+
+
+@pytest.mark.slow
+def test_a_second_level_keeps_its_corrections_through_a_rescore_and_a_new_masking(desk):
+    desk.night("--rescore")
+    corrected = {2: "ürün", 3: "ürün", 6: "teslimat"}
+    assert by_person(desk, "topics") == corrected
+    desk.configure(f'{TASK}\nmasking.allow = ["Ayşe Örnekoğlu"]', 'split = "split"', LEVEL)
+    desk.night()
+    assert desk.table("runs").sort_values("started_at").rows_classified.iloc[-1] == 0
+    assert desk.table("topics_classified").set_index("id").text[2] == ROWS[1][1]
+    desk.night("--rescore")
+    assert by_person(desk, "topics") == corrected
+    assert by_person(desk, "reviews") == {2: "olumsuz"}
+
+
+@pytest.mark.slow
+def test_its_forgotten_list_and_fitted_rows_still_match(desk, capsys):
+    trained = desk.table("models").model_id
+    desk.night()
+    assert desk.kalbur("forget", "7") == 0
+    assert "No stored model was trained" in capsys.readouterr().out
+    for row in ("4", "6"):  # one is still in the source, and one only in the table
+        assert desk.kalbur("forget", row) == 0
+        said = capsys.readouterr().out
+        assert [model in said for model in trained] == [True] * 4
+    assert desk.kalbur("train", "--task", "reviews") == 0
+    assert desk.last_run().rows_read == len(labelled()) - 3
+    assert "test rows that neither model was fitted on" in capsys.readouterr().out
 
 
 if __name__ == "__main__":

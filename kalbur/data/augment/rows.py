@@ -14,7 +14,7 @@ from kalbur.data.augment.synonyms import replace_synonyms
 from kalbur.data.augment_settings import AugmentSettings
 from kalbur.data.noise import typos
 from kalbur.data.words import WORD, capitals, text_key
-from kalbur.text import clean, fold
+from kalbur.text import BUILT_IN, Masking, clean, fold
 
 _CAPITALS_SHARE, _ENGLISH_KEYBOARD_SHARE = 0.15, 0.3
 
@@ -47,7 +47,7 @@ METHODS = [
 ]
 
 
-def augment(rows: pd.DataFrame, settings: AugmentSettings) -> pd.DataFrame:
+def augment(rows: pd.DataFrame, settings: AugmentSettings, masking: Masking = BUILT_IN) -> pd.DataFrame:
     """The rows, then new train rows. `origin` names a new row's method, and `parent` the row that it came from.
 
     A new row has its parent's other columns, such as `id` and `group`. A source row's `parent` is -1.
@@ -58,7 +58,7 @@ def augment(rows: pd.DataFrame, settings: AugmentSettings) -> pd.DataFrame:
     if train.empty or not methods:
         return rows
     parents = _choose_parents(train, settings)
-    made = pd.concat([_run(method, parents, train, settings) for method in methods], ignore_index=True)
+    made = pd.concat([_run(method, parents, train, settings, masking) for method in methods], ignore_index=True)
     keys = made["text"].map(text_key)
     new = made[~(keys.duplicated() | keys.isin({"", *map(text_key, rows["text"])}))]
     return pd.concat([rows, new.set_axis(rows.index.max() + 1 + pd.RangeIndex(len(new)))])
@@ -72,8 +72,10 @@ def _choose_parents(train: pd.DataFrame, settings: AugmentSettings) -> pd.DataFr
     return tries.loc[turns.index[: settings.max_rows]]
 
 
-def _run(method: Method, parents: pd.DataFrame, train: pd.DataFrame, settings: AugmentSettings) -> pd.DataFrame:
-    made = parents.assign(text=clean(method.write(parents, train, settings)), origin=method.origin)
+def _run(
+    method: Method, parents: pd.DataFrame, train: pd.DataFrame, settings: AugmentSettings, masking: Masking
+) -> pd.DataFrame:
+    made = parents.assign(text=clean(method.write(parents, train, settings), masking), origin=method.origin)
     if method.rewords:
         return made[made["text"].map(count_negations) == parents["text"].map(count_negations)]
     return made

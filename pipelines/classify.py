@@ -6,12 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from pyspark import StorageLevel
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Row
 
 from expectations import gate
 from kalbur.config import Task
 from kalbur.data.kept_columns import KEEP_CLEAR, PROSE, describe
-from pipelines import kept, registry
+from kalbur.models.classifier import stored_masking
+from kalbur.models.manifest import routes_by_label
+from pipelines import kept, model_files, registry
 from pipelines.forgotten import Forgotten, upgrade_entries
 from pipelines.levels import second_level
 from pipelines.names import named
@@ -56,8 +58,7 @@ def classify(warehouse: Warehouse, name: str, configured: Task, folder: Path, fl
         model = registry.find_model(warehouse, name)
         staging = Staging(warehouse, name)
         run.facts["model_id"] = model.model_id
-        if model.target_precision != configured.target_precision:
-            run.warn(f"target_precision has changed since {model.model_id} was trained. Train again for it to count.")
+        _advise_retraining(run, model, configured)
         log.info("%s: reading the source", name)
         source, task = _read(warehouse, folder, with_one_spelling(configured))
         plan = None
@@ -93,6 +94,20 @@ def classify(warehouse: Warehouse, name: str, configured: Task, folder: Path, fl
             staging.changes.delete()
         staging.folder.delete()
     return run
+
+
+def _advise_retraining(run: Run, model: Row, task: Task) -> None:
+    """Say what the model in use lacks, since it was trained under an earlier release or config."""
+    if model.target_precision != task.target_precision:
+        run.warn(f"target_precision has changed since {model.model_id} was trained. Train again for it to count.")
+    manifest = model_files.manifest_of(run.warehouse, model.model_id)
+    if not routes_by_label(manifest):
+        run.warn(
+            f"{model.model_id} has one threshold for all labels, so a rare label can be routed as a common one. "
+            "Train again to get a threshold for each label."
+        )
+    elif stored_masking(manifest) != task.masking.rules:
+        run.warn(f"the masking has changed since {model.model_id} was trained. Train again to clear its vocabulary.")
 
 
 def _read(warehouse: Warehouse, folder: Path, task: Task) -> tuple[DataFrame, Task]:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
+from typing import Any
 from zipfile import ZipFile
 
 from pyspark import SparkFiles
@@ -15,7 +16,7 @@ from pyspark.sql import Row
 from kalbur.data import fingerprints
 from kalbur.data.fingerprints import FittedRows
 from kalbur.models.classifier import Classifier
-from kalbur.models.manifest import verify
+from kalbur.models.manifest import MANIFEST, read_manifest, verify
 from pipelines.distributed import use_driver_gpus
 from pipelines.session import is_local
 from pipelines.warehouse import Warehouse
@@ -44,6 +45,16 @@ def load(warehouse: Warehouse, model: Row) -> Classifier:
     use_driver_gpus(warehouse.spark.sparkContext)
     with fetched(warehouse, model.model_id) as folder:
         return Classifier.load(folder, local_gpu(folder))
+
+
+def manifest_of(warehouse: Warehouse, model_id: str) -> dict[str, Any]:
+    """Read a model's manifest, without fetching its weights."""
+    stored = warehouse.root / FOLDER / model_id / MANIFEST
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch) / model_id
+        if stored.exists():
+            stored.download(folder / MANIFEST)
+        return read_manifest(folder)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from pyspark.sql import Row
 from pyspark.sql import functions as F
 
 from kalbur.data.fingerprints import FittedRows
+from kalbur.data.labels import successors
 from kalbur.data.words import text_key
 from kalbur.errors import InputError, describe
 from kalbur.evaluation.promotion import Decision, beats_chance, decide
@@ -34,7 +35,9 @@ def held_out(rows: pd.DataFrame, fitted: FittedRows) -> pd.DataFrame:
     return test.sample(min(len(test), MAX_ROWS), random_state=0)
 
 
-def judge_model(run: Run, best: Trained, test: pd.DataFrame, fitted: FittedRows, current: Row | None) -> Decision:
+def judge_model(
+    run: Run, best: Trained, test: pd.DataFrame, fitted: FittedRows, current: Row | None, real_labels: list[str]
+) -> Decision:
     """`test` is `held_out`. A comparison that fails leaves the current model in use, and loses no new one."""
     test = test.assign(new=best.test.label)
     learned = len(test) > 0 and beats_chance(test.label, test.new)
@@ -42,18 +45,20 @@ def judge_model(run: Run, best: Trained, test: pd.DataFrame, fitted: FittedRows,
         doubt = "" if learned else " Its test rows do not show that it is better than guessing: check the labels."
         return Decision(True, f"No model was in use.{doubt}")
     log.info("%s: comparing with %s, which is in use", run.task, current.model_id)
+    renamed = successors(current.labels, best.classifier.labels, real_labels)  # it may spell them in other ways
+    labels = [label for label in renamed.values() if label is not None]
     try:
         try:
             rival = model_files.load(run.warehouse, current)
         except InputError as error:
             doubt = "" if learned else " The new one is no better than guessing."
             return Decision(learned, f"The current model cannot be loaded. {describe(error)}{doubt}")
-        decision = _compare(run, best.classifier, test, fitted, current, rival)
+        decision = _compare(run, best.classifier, test, fitted, current, rival, renamed)
     except Exception as error:
         log.warning("%s: the comparison failed: %s", run.task, describe(error))
         return Decision(False, "The comparison with the current model failed; the log says why.")
-    changes = _label_changes(current.labels, best.classifier.labels)
-    if decision.use and set(current.labels) - set(best.classifier.labels):
+    changes = _label_changes(labels, best.classifier.labels)
+    if decision.use and set(labels) - set(best.classifier.labels):
         return Decision(False, f"It could no longer give every label.{changes}")
     if decision.use and best.routes_nothing and rival.rule.lowest_threshold < REVIEW_ALL:
         return Decision(False, "It cannot meet target_precision, so it would route no row; the current model does.")
@@ -61,13 +66,22 @@ def judge_model(run: Run, best: Trained, test: pd.DataFrame, fitted: FittedRows,
 
 
 def _compare(
-    run: Run, new: Classifier, test: pd.DataFrame, fitted: FittedRows, current: Row, rival: Classifier
+    run: Run,
+    new: Classifier,
+    test: pd.DataFrame,
+    fitted: FittedRows,
+    current: Row,
+    rival: Classifier,
+    renamed: dict[str, str | None],
 ) -> Decision:
     earlier = _test_rows_of(run, current, new.masking)
+    earlier["label"] = [renamed.get(label, label) for label in earlier.label]
+    earlier = earlier.dropna(subset="label")
     earlier = earlier[~fitted.has_texts(earlier.fingerprints)]
     seen = fitted_rows(run.warehouse, current)
     fresh = test[~seen.has_texts(test.fingerprints) if seen else test.key.isin(earlier.key)]
-    current_answers = _answers(rival, pd.concat([fresh.text, earlier.text]))
+    answers = _answers(rival, pd.concat([fresh.text, earlier.text]))
+    current_answers = {text: renamed[label] for text, label in answers.items()}
     new_answers = dict(zip(test.text, test.new, strict=True))
     new_answers |= _answers(new, earlier.text[~earlier.text.isin(test.text)])
     return decide(

@@ -82,7 +82,7 @@ def train(warehouse: Warehouse, name: str, config: Config, promote: bool | None 
         preparations = [result.classifier.preparation for result in results if isinstance(result, Trained)]
         metrics, (before, decision), findings, *_ = side_by_side(
             lambda: write_figures(run, figures_of(entries)),
-            lambda: _decide(run, best, test, fitted, promote),
+            lambda: _decide(run, task, best, test, fitted, promote),
             lambda: not_fatal(name, "the audit", lambda: write_audit(run, data, best_of(results, "linear"))),
             lambda: not_fatal(name, "counting terms", lambda: write_exploration(run, task, data.rows, preparations)),
             lambda: run.write("test_rows", test.assign(text_fingerprints=test.fingerprints.map(list))),
@@ -129,12 +129,12 @@ def _facts(run: Run, task: Task, data: Dataset) -> dict[str, object]:
 
 
 def _decide(
-    run: Run, best: Trained, test: pd.DataFrame, fitted: FittedRows, promote: bool | None
+    run: Run, task: Task, best: Trained, test: pd.DataFrame, fitted: FittedRows, promote: bool | None
 ) -> tuple[Row | None, Decision]:
     """The model in use, and whether the best takes its place."""
     current = next((model for model in registry.listed(run.warehouse, run.task) if model.in_use), None)
     if promote is None:
-        decision = judge_model(run, best, test, fitted, current)
+        decision = judge_model(run, best, test, fitted, current, training_of(task).real_labels)
     else:
         decision = Decision(promote, f"That was asked for, with --promote {'always' if promote else 'never'}.")
     return current, decision

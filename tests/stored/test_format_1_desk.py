@@ -79,11 +79,12 @@ def by_person(project, task):
     return dict(zip(rows.id, rows.label, strict=True))
 
 
-def test_the_first_night_masks_what_is_stored_and_keeps_every_label(desk):
+def test_the_first_night_masks_what_is_stored_and_keeps_every_label(desk, capsys):
     before = desk.labels()
     assert {"örnekoğlu", "denemeci", "örnekçi", "örnekli"} <= set(re.findall(r"\w+", lower(desk.every_stored_value())))
     assert desk.night() == (0, 6, 0, 0)
     assert desk.labels() == before
+    assert capsys.readouterr().err.count("Train again to get a threshold for each label") == 2  # once for each task
     assert by_person(desk, "reviews") == {2: "olumsuz"}
     assert by_person(desk, "topics") == {2: "ürün", 3: "ürün", 6: "teslimat"}
     rows = desk.table("reviews_classified").set_index("id")

@@ -17,18 +17,13 @@ def clean(texts: Sequence[str], masking: Masking = BUILT_IN) -> list[str]:
     """Repair each text, then mask its personal data. Cleaning twice changes nothing."""
     cleaned = list(texts)
     hinted = matches(cleaned, f"{REPAIR_HINT}|{SHAPE_HINT}").nonzero()[0].tolist()
-    damaged = _where(REPAIR_HINT, cleaned, hinted)
+    damaged = list(compress(hinted, matches([cleaned[place] for place in hinted], REPAIR_HINT).tolist()))
     for place in damaged:
         cleaned[place] = repair(cleaned[place])
-    masked = mask_all(cleaned, masking, _where(SHAPE_HINT, cleaned, hinted))
+    masked = mask_all(cleaned, masking, hinted)
     for place, text in masked.items():
         cleaned[place] = text
-    for place in _where(REPAIR_HINT, cleaned, list(masked)):
+    for place in masked.keys() & damaged:
         if (repaired := repair(cleaned[place])) != cleaned[place]:  # each can lay bare work for the other
             [cleaned[place]] = clean([repaired], masking)
     return cleaned
-
-
-def _where(hint: str, texts: list[str], places: list[int]) -> list[int]:
-    """Those of the places whose text holds the hint."""
-    return list(compress(places, matches([texts[place] for place in places], hint).tolist())) if places else []

@@ -80,6 +80,10 @@ eşim {AD:Can Yılmaz} adına kayıtlı hat
 {AD:Şirvan Denemeoğlu} aradı
 {AD:Robert van Ornekdijk} aradı
 Saygılarımla, {AD:Umut Örnekçi}
+{AD:II. Abdülhamid} dönemi
+bana {SIFRE:902817} şeklinde bir SMS şifresi geldi
+kodu istedi ben de {SIFRE:553120} diye söyledim
+Müş. No: {NUMARA:5512098}, Kadıköy V.D. {NUMARA:1234567891}
 """.strip().splitlines()
 BY_CAPITALS = [
     "{PLAKA:34 ABC 123} önümü kesti",
@@ -105,6 +109,7 @@ daire 6 aydır boş, 10 numara ürün, 8 numara 40 dakikada geçiyor
 bir adım atmadılar, adım adım anlattım, benim adıma fatura geldi
 teşekkür edip kapattım, kim bilir, mıknatısı güçlü
 Kamil Koç otobüsü, Calvin Klein parfüm, Hacı Şakir sabun
+Aras Kargo getirmedi, Selçuk şubesi kapalı, whey protein
 Lifebox adlı uygulama, beyin yakan film, ben Turkcell müşterisiyim
 """.strip().splitlines()
 MESSAGES = [
@@ -112,6 +117,7 @@ MESSAGES = [
     r"C:\Users\Ayşe\mehmet.csv and s3a://lake/zeynep/part-00012-c000.snappy.parquet",
     "Run 20260104-175811-3fa9c2 read 12345 rows, of which 10 of 100 failed in stage 12 at 2026-01-04 17:58:11",
     "Will retry. Max Retries exceeded. Mark Done, then Grant Access to Bill and Frank, as a last Hope",
+    "the target price on this page exceeds the current price",
     "password authentication failed; exit code 137; pin the version to 3.5.10; no 5 rows; customer_id=7",
     "Task 12 in stage 34.0 failed 4 times (TID 1234), 04 JAN 2026, s3a://***@bucket.example.com/x",
 ]

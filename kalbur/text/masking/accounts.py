@@ -13,11 +13,12 @@ from kalbur.text.masking.cued import (
 )
 
 _HOLDING = (
-    r"(?:hesa[bp]|hsp|musteri(?! (?:hizmet|temsil|destek))|abone|tesisat|sozlesme|sayac|hizmet(?!ler)|uye|vergi|vkn"
-    r"|vd\b|mukellef|pasaport|ehliyet|surucu belge|ruhsat|sicil|sgk|ssk|bagkur|sigorta(?=li)|ogrenci|imei|[avx]dsl"
-    r"|kimli[kg]|(?:istanbul|kent|ankara|izmirim)?kart|kullanici|personel|hasta(?!ne))"
+    r"(?:hesa[bp]|hsp|mus(?=[ .])|musteri(?! (?:hizmet|temsil|destek))|abone|tesisat|sozlesme|sayac|uye|vergi"
+    r"|hizmet(?!ler)|vkn|vd\b|mukellef|pasaport|ehliyet|surucu belge|ruhsat|sicil|sgk|ssk|bagkur|sigorta(?=li)"
+    r"|ogrenci|imei|[avx]dsl|kimli[kg]|(?:istanbul|kent|ankara|izmirim)?kart|kullanici|personel|hasta(?!ne))"
 )
 _NEEDS_NO_NUMBER_WORD = r"(?:hesa(?:p|bim|bimiz)|abone(?:lik|ligim)?|tesisat(?:im)?|vkn[a-z']*|pasaport(?:um)?|imei)\b"
+_TAX_OFFICE = r"(?:v\.?d\b|vergi dairesi)"
 _NUMBERED_THING = r"(?:internet|fiber|ev internet|hatt?[iu]m|mevduat)"
 _SOMETHING_ELSE = r"(?:siparis|basvuru|tale[pb]|kayit|kayd|fatura|sikayet|dura[kg]|otobus|ariza|islem|telefon|kargo)"
 
@@ -59,10 +60,10 @@ RULES = (
         before=8,
     ),
     Rule(
-        "hesa hsp abon tesi vkn vknm pasa imei must",
+        "hesa hsp abon tesi vkn vknm pasa imei must v vd verg",
         Values(
             "NUMARA",
-            rf"(?:{_NEEDS_NO_NUMBER_WORD}|{_HOLDING}(?:lik)?no\b){LINK}(?=[a-z]?[\d*-]{{7}}){_NUMBERS}"
+            rf"(?:{_NEEDS_NO_NUMBER_WORD}|{_TAX_OFFICE}|{_HOLDING}(?:lik)?no\b){LINK}(?=[a-z]?[\d*-]{{7}}){_NUMBERS}"
             r"|(?=hesab|abonelig)(?<=(?<![\w.,/-])(?P<value>\d{7,16}) )",
         ),
         digits=4,

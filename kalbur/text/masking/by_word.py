@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # Where two rules find the same span, the first names it.
 _RULES = (*card_details.RULES, *secrets.RULES, *births.RULES, *plates.RULES, *accounts.RULES, *addresses.RULES)
-_SCAN_CHARACTERS = 2_000_000
+_SCAN_CHARACTERS = 800_000
 
 
 def find_by_word(texts: Sequence[str], allow: tuple[str, ...]) -> dict[int, list[Span]]:

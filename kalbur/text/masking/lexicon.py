@@ -26,8 +26,8 @@ _INFLECTED = re.compile(
     r"|[iu][ln]d[iu]|...[dt][iu]m|m[ae]s[iu](?:n[aeiu])?|[iu][mn][iu]z[aeiu]?|[dt][ae]ki|[dt][iu]l[ae]r)$"
 )
 _CASE_ENDING = re.compile(rf"{_CASE}|[dt][iu]r")
-_MIN_STEM = 2
-SURNAME_ENDINGS = ("oglu", "vich", "ovic", "evic", "wicz", "vski", "wski", "nski", "sson", "berg", "tein", "ulos")
+_LONG_STEM = 5
+SURNAME_ENDINGS = ("oglu", "vich", "ovic", "evic", "wicz", "vski", "wski", "nski", "sson", "berg", "ulos")
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class Lexicon:
     ambiguous: frozenset[str]  # names that are words too
     seldom_words: frozenset[str]  # names that are words too, but far more often names
     not_names: tuple[str, ...]  # brands and phrases that look like a full name
+    brand_words: frozenset[str]  # the words of those
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +58,8 @@ class Traits:
     is_sure_surname: bool
     is_sure_name: bool  # enough to lengthen any name
     may_be_surname: bool  # enough after a first name
+    may_be_foreign: bool  # enough after a foreign first name: at most a short stem explains it
+    is_in_a_brand: bool
 
 
 @cache
@@ -72,6 +75,7 @@ def lexicon() -> Lexicon:
         ambiguous=ordinary | _words("also_words"),
         seldom_words=_words("seldom_words"),
         not_names=tuple(_read("not_names").splitlines()),
+        brand_words=_words("not_names"),
     )
 
 
@@ -99,15 +103,17 @@ def traits(word: str) -> Traits:
         is_sure_surname=is_sure_surname,
         is_sure_name=is_starred or is_sure_surname or (is_first_name and not is_ambiguous),
         may_be_surname=is_surname or is_rare or is_middle_name or _is_inflected_surname(word),
+        may_be_foreign=len(word) > 3 and not is_ordinary(word, _LONG_STEM),
+        is_in_a_brand=word in known.brand_words,
     )
 
 
-def is_ordinary(word: str) -> bool:
+def is_ordinary(word: str, shortest_stem: int = 2) -> bool:
     """Whether a plain word is a common word, with any suffixes, or is inflected as no name is."""
     stems = lexicon().stems
     if word in stems or _INFLECTED.search(word):
         return True
-    return any(word[:cut] in stems and _ENDINGS.fullmatch(word, cut) for cut in range(_MIN_STEM, len(word)))
+    return any(word[:cut] in stems and _ENDINGS.fullmatch(word, cut) for cut in range(shortest_stem, len(word)))
 
 
 def _is_inflected_surname(word: str) -> bool:

@@ -26,7 +26,11 @@ _WORD = re.compile(_LETTERS)
 # A space or a hyphen; a dot after an initial; the quotes around a nickname; the apostrophe of O'Neil.
 _GAP = r"""(?: (?:" ?| )?|-|" |(?<=\b[a-z])\. ?|(?<=\b[od])')"""
 _NEXT = re.compile(rf"{_GAP}({_LETTERS})")
-_AFTER_A_NAME = re.compile(rf"{_NAMESAKE}|(?:{HONORIFICS.replace(' ', '|')})\b")
+BUSINESS = (
+    r"(?:kargo|market|iletisim|bilisim|telekom|turkcell|vodafone|cafe|kafe|restaurant|restoran|sube(?:si|niz)[a-z]*"
+    r"|otel|eczanesi|turizm|insaat|petrol|tekstil|holding|plaza|residence|kolej|medya|media|digital|sigorta|emlak)\b"
+)
+_AFTER_A_NAME = re.compile(rf"{_NAMESAKE}|{BUSINESS}|(?:{HONORIFICS.replace(' ', '|')})\b")
 _PREVIOUS = re.compile(r"(?<![\w@#/\\'*\[])([a-z]{1,30}+\**+) {1,2}$")
 _MAX_WORDS = 5
 
@@ -86,7 +90,8 @@ def _goes_on(first: Word, last: Word, word: Word) -> bool:
     if word.traits.is_sure_name:
         return True
     if last is first or last.traits.is_first_name:
-        return word.traits.may_be_surname or (len(word.plain) > 2 and word.is_capitalised)
+        is_foreign = word.traits.may_be_foreign and not first.traits.is_turkish
+        return word.traits.may_be_surname or is_foreign or (len(word.plain) > 2 and word.is_capitalised)
     return word.traits.is_rare and (word.is_capitalised or not first.traits.is_turkish or word.text[last.end] == "-")
 
 

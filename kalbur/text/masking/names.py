@@ -4,11 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
 from kalbur.text.masking.lexicon import SURNAME_ENDINGS, lexicon
-from kalbur.text.masking.name_words import HONORIFICS, PLACE, Word, last_word, word_after, word_at, word_before
+from kalbur.text.masking.name_words import (
+    BUSINESS,
+    HONORIFICS,
+    PLACE,
+    Word,
+    last_word,
+    word_after,
+    word_at,
+    word_before,
+)
 from kalbur.text.masking.plain import Row
 from kalbur.text.masking.scan import Finder, Scan, WordLists
 from kalbur.text.masking.spans import Span
@@ -33,7 +43,7 @@ _NO_OTHER_SENSE = r"(?<!\bbir )(?<!geri )(?<!ilk )(?<!kullanici )(?<!adim )(?<!\
 _OWN_NAME = rf"{_NO_OTHER_SENSE}(?:adim|ismim)(?:,? (?:ve )?soy ?(?:adim|ismim))?"
 _FIELD = r"(?:adi?|isim|ismi)[ ,/-]{0,2}(?:ve )?soy ?(?:adi?|isim|ismi)|(?<![a-z] )(?:adi?|isim)(?= ?:)"
 _SURNAME = r"soy(?:adim|ismim)|(?<=kizlik )soy(?:adi?|ismi)|soy(?:adi?|isim|ismi)(?= ?:)"
-_TITLE = r"(?:dr|av|prof|doc|mrs?|i[iv]|iii|vi{1,3})(?=\.)"
+_TITLE = r"(?:dr|av|prof|doc|mrs?|(?P<regnal>i[iv]|iii|vi{1,3}))(?=\.)"
 _LABEL = re.compile(
     rf"(?<!\[)(?:(?P<surname>{_SURNAME})|(?P<own>{_OWN_NAME}|{_FIELD})|(?P<closing>saygilar[a-z]*)|{_TITLE})"
     r"""(?: ise| de| da)?[\s:;,.="-]{1,4}+(?=[a-z])"""
@@ -48,6 +58,7 @@ _NAMED_PERSON = re.compile(
 )
 _PATH_GOES_ON = r"[\\=]|/\S{0,80}[/.]\w|\.(?:csv|tsv|xlsx?|txt|jsonl?|toml|parquet|py|com)\b"
 _THING_GOES_ON = re.compile(f"{PLACE}|{_PATH_GOES_ON}")
+_BUSINESS = re.compile(rf" (?!turkcell|vodafone){BUSINESS}")
 _PATH_MARKS = frozenset("/\\_@#[=0123456789")
 
 
@@ -103,7 +114,9 @@ def _from_first_name(row: Row, start: int) -> list[Span]:
     if not first or not first.traits.is_first_name or first.traits.is_ambiguous:
         return []
     last = last_word(row, first)
-    return _unless_a_thing(row, first, last) if last is not first or first.traits.stands_alone else []
+    if last is first and (not first.traits.stands_alone or _names_a_business(row, first)):
+        return []
+    return _unless_a_thing(row, first, last)
 
 
 def _from_ambiguous_name(row: Row, start: int) -> list[Span]:
@@ -159,6 +172,9 @@ def _after_a_label(row: Row, start: int) -> list[Span]:
     elif label["closing"]:
         is_whole = first.traits.is_turkish or last is not first
         is_name = is_name and is_whole and _SIGNATURE_END.match(row.plain, last.end) is not None
+    elif label["regnal"]:
+        is_name = first.traits.is_first_name and not first.traits.is_common
+        first = replace(first, start=start)
     return _unless_a_thing(row, first, last) if is_name else []
 
 
@@ -188,10 +204,18 @@ def _before_a_familiar_word(row: Row, start: int) -> list[Span]:
 def _unless_a_thing(row: Row, first: Word, last: Word) -> list[Span]:
     """The span of a name, unless it names a place or a brand, or is part of a path."""
     text = row.plain
-    if _THING_GOES_ON.match(text, last.end) or text.startswith(lexicon().not_names, first.start):
+    if _THING_GOES_ON.match(text, last.end) or (first.traits.is_in_a_brand and _is_a_brand(text, first)):
         return []
     if text[first.start - 1 : first.start] in _PATH_MARKS and " " not in text[first.start : last.end]:
         return []
-    if text.endswith(lexicon().not_names, 0, first.end):
-        return []
     return [Span(first.start, last.end, "AD")]
+
+
+def _is_a_brand(text: str, word: Word) -> bool:
+    return text.startswith(lexicon().not_names, word.start) or text.endswith(lexicon().not_names, 0, word.end)
+
+
+def _names_a_business(row: Row, name: Word) -> bool:
+    """As in "Orhan İletişim" or "Selçuk şubesi", but not in "Orhan kargo bekliyor"."""
+    business = _BUSINESS.match(row.plain, name.end)
+    return business is not None and (row.text[name.end + 1].isupper() or business[0].startswith(" sube"))

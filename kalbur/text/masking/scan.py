@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 KEY_LETTERS = 8  # a word's key is its first letters, read as one integer
 STEM_LETTERS = 4
 _LOWER_CASE = 0x20  # the bit that lowers an ASCII letter
+_KEYS_AT_ONCE = 16_000
 _TEXTS_AT_ONCE = 200
 _CHARACTERS_AT_ONCE = 50_000
 _SLOT_BITS = 18
@@ -46,7 +47,10 @@ class WordLists:
 
     def look_up(self, keys: np.ndarray) -> Listed:
         """Which words are in which list. A hash table first rules out most."""
-        likely = self._is_taken.take(_slots(keys & self._kept_bits)).nonzero()[0]
+        import numpy as np
+
+        parts = np.array_split(keys, 1 + len(keys) // _KEYS_AT_ONCE)
+        likely = np.concatenate([self._is_taken.take(_slots(part & self._kept_bits)) for part in parts]).nonzero()[0]
         keys = keys[likely] & self._kept_bits
         entries = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
         is_listed = self._keys[entries] == keys

@@ -38,8 +38,13 @@ _NO_SHORT_NUMBER = r"(?![' ]?y?[ae] (?!degis|cevir|guncel))"  # which one texts 
 _SECRET = rf"{NO_DATE}{_NO_GLUED_UNIT}(?P<value>{_MIXED}|{_DIGITS}{NO_QUANTITY}{_NO_SHORT_NUMBER})"
 _SECRETS = rf"{_SECRET}(?:(?: ve | veya | ya da | yerine ){_SECRET})?"
 _NUMBER_FIRST = rf"{NUMBER_START}(?P<value>(?!(?:19|20)\d\d )\d{{4,8}}|\d{{3}} \d{{3}})"
-_WHICH_IS = rf"""["']? (?:olan|seklindeki|{NUMBERED}) (?:[a-z]{{1,15}} ){{0,2}}"""
+_WHICH_IS = rf"""["']? (?:olan|seklinde(?:ki)?|diye|{NUMBERED}) (?:[a-z]{{1,15}} ){{0,2}}"""
 _WHOLE_WORD_FIRST = rf"(?<!{_CHARACTER})(?P<value>(?=\S{{0,40}}\d){_CHARACTER}{{4,40}})"
+
+_TOLD = (
+    rf"(?<!\b{_OTHER_CODE} )(?:{_PASSWORD}|{_CODE})(?:,? [a-z]{{1,15}}){{1,5}} (?P<value>\d{{4,8}})"
+    r"(?:'[a-z]{1,3})? (?:diye|olarak|seklinde|dedim|soyledim|girdim|yaptim)"
+)
 
 _SPELT = re.compile(
     r"""(?:sifre|parola)[a-z]{0,6}(?: ?[:=] ?["']?| ["']|(?<=m) (?=\S{4,40} (?:idi|olarak|oldugu)))"""
@@ -86,4 +91,5 @@ RULES = (
         digits=3,
         before=50,
     ),
+    Rule(f"{_PASSWORD_STEMS} {_CODE_STEMS}", Values("SIFRE", _TOLD), digits=4, after=60),
 )

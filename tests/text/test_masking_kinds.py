@@ -179,6 +179,11 @@ def test_no_cue_reaches_into_the_next_text(case):
     assert clean(words) == list(map(mask, words))
 
 
+def test_no_mask_gives_its_neighbour_away_without_end():
+    assert mask("daire 1 " * 100 + "son").endswith(" son")
+    assert mask("ilk " + "daire 1 " * 100).startswith("ilk ")
+
+
 def test_a_batch_is_cleaned_the_same_in_several_scans(monkeypatch):
     monkeypatch.setattr("kalbur.text.masking.by_word._SCAN_CHARACTERS", 300)
     assert clean(list(map(written, IN_ANY_CASE))) == list(map(expected, IN_ANY_CASE))

@@ -51,8 +51,9 @@ def test_any_pattern_settles(patterns, text):
     assert clean(cleaned, masking) == cleaned
 
 
-def test_a_pattern_that_creeps_along_a_text_masks_the_rest_at_once():
-    assert mask("a " + "1" * 50_000, Masking({"RAKAM": r"\b\d"})).count("[RAKAM]") < 50
+@pytest.mark.parametrize("pattern", [r"\b\d", r"\d\b"])
+def test_a_pattern_that_creeps_along_a_text_masks_it_whole(pattern):
+    assert mask("a " + "1" * 5_000, Masking({"RAKAM": pattern})) == "[RAKAM]"
 
 
 def test_a_pattern_that_backtracks_for_ever_masks_its_text_whole(monkeypatch, caplog):

@@ -37,7 +37,7 @@ _FROM_A_PLACE = rf"{_PLACE}(?:(?:[' ]?n?[dt][ae](?:ki)?(?= {_NO}))?{_GAP}{_PART}
 _INSIDE_BEFORE = rf"(?<=(?<![a-z\d])(?P<start>{_BLOCK}|{_FLOOR}|{_NO}{_FIGURE}){_GAP})"
 _FROM_A_DOOR = rf"(?={_DOOR})(?:{_INSIDE_BEFORE})?(?:{_GAP}{_PART}){{1,5}}"
 
-_SURE_DOOR = re.compile(r"(?:daire|kapi|bina) ?(?:no|numara|:)|daire \d++(?! [a-z]{2})|daire \d++'?[dt][ae]")
+_SURE_DOOR = re.compile(r"(?:daire|kapi|bina) ?(?:no|numara|:)|daire \d++(?! [a-z]{2}| \[adres)|daire \d++'?[dt][ae]")
 _WORD_BEFORE = re.compile(r"(?<![a-z\d*])([a-z][a-z*]*+|\d{1,5}(?:/\d{1,3})?)\.? ?$")
 _OPENS_A_NAME = re.compile(r"sehit|mimar|gazi|yeni|eski|buyuk|kucuk|asagi|yukari|dr|prof|[a-z]\*+")
 _NEEDS_A_NUMBER = re.compile(rf"{MONTH_NAME}|yil")

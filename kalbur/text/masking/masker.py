@@ -36,7 +36,7 @@ def mask_all(texts: Sequence[str], masking: Masking, hinted: Sequence[int]) -> d
     passes = 0
     while texts:
         passes += 1
-        changed = _mask_once(texts, masking, hinted, _cover_to_the_end if passes > _MAX_PASSES else cover)
+        changed = _mask_once(texts, masking, hinted, _cover_all if passes > _MAX_PASSES else cover)
         places = [places[index] for index in changed]
         texts = list(changed.values())
         hinted = [index for index, place in enumerate(places) if place in has_hint]
@@ -66,6 +66,6 @@ def _shapes(texts: Sequence[str], masking: Masking, hinted: Sequence[int]) -> Ma
     return {place: found for place, found in spans.items() if found}
 
 
-def _cover_to_the_end(text: str, spans: list[Span]) -> str:
+def _cover_all(text: str, spans: list[Span]) -> str:
     """A pattern that matches next to its own mask would creep along a text, one match a pass."""
-    return cover(text, [span._replace(end=len(text)) for span in spans])
+    return cover(text, [Span(0, len(text), spans[0].kind)])

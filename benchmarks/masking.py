@@ -27,6 +27,8 @@ from kalbur.text.masking.plain import plain
 from kalbur.text.masking_rules import MASK
 
 MEGABYTE = 1_000_000
+FEW_TEST_ROWS = 1_000
+FOLDS = 5
 CASINGS: dict[str, Callable[[str], str]] = {
     "as written": str,
     "lower case": lower,
@@ -98,6 +100,16 @@ def accuracy(options: argparse.Namespace) -> None:
         old = rows.assign(text=format_1.clean(source[rows.id].tolist()))
         before, now = map(accuracy_on_test, (old, rows))
         print(f"{name}: {before:.2%} before, {now:.2%} now, on {sum(rows.split == 'test'):,} rows", flush=True)
+        if sum(rows.split == "test") < FEW_TEST_ROWS:
+            before, now = map(cross_validated, (old, rows))
+            print(f"  in {FOLDS} folds: {before:.2%} before, {now:.2%} now, on {len(rows):,} rows", flush=True)
+
+
+def cross_validated(rows: pd.DataFrame) -> float:
+    """Mean accuracy over folds that keep near-duplicates together."""
+    folds = pd.factorize(rows.group)[0] % FOLDS
+    splits = (np.select([folds == k, folds == (k + 1) % FOLDS], ["test", "validation"], "train") for k in range(FOLDS))
+    return float(np.mean([accuracy_on_test(rows.assign(split=split)) for split in splits]))
 
 
 def accuracy_on_test(rows: pd.DataFrame) -> float:

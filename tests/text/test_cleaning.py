@@ -2,6 +2,7 @@ import subprocess
 import sys
 from random import Random
 from unicodedata import normalize
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from kalbur.text import clean, fold, lower, mask
 from kalbur.text.batches import matches
+from kalbur.text.masking.by_shape import pieces_of
 from kalbur.text.masking.numbers import NUMBER_HINT
 from kalbur.text.repair import _SUSPECT, _mend_characters, _normalize, _repair_once, repair
 
@@ -98,7 +100,9 @@ def test_a_long_text_is_cleaned_as_if_it_were_not_cut(monkeypatch):
     personal = ["2120000000", "5550000000", "12345678901", "000 00 01", "kişinin @ example", "adresim at gmail"]
     random = Random(0)
     texts = [" ".join(random.choices(plain * 30 + personal * 4 + PIECES, k=3_000)) for _ in range(5)]
+    assert min(len(list(pieces_of(text))) for text in texts) > 20
     cleaned = clean(texts)
+    monkeypatch.setattr("kalbur.text.masking.by_shape._PIECE_LENGTH", 10**6)
     monkeypatch.setattr("kalbur.text.repair._near_odd_characters", lambda step, text: step(text))
     assert cleaned == list(map(cleaned_plainly, texts))
 
@@ -115,6 +119,13 @@ def test_what_the_hint_of_repair_passes_needs_no_repair():
 
 def test_the_hint_of_numbers_knows_the_digits_of_every_script():
     assert matches([digit * 7 for digit in map(chr, range(0x20000)) if digit.isdecimal()], NUMBER_HINT).all()
+
+
+@given(st.lists(st.sampled_from([*PIECES, "â", "ğ", "Â", "i\u0307", "\xa0", "‘", "ş"]), max_size=8).map("".join))
+def test_the_short_cut_of_repair_changes_no_result(text):
+    with patch("kalbur.text.repair._simply_mended", str):
+        expected = repair(text)
+    assert repair(text) == expected
 
 
 def test_deep_nesting_ends():

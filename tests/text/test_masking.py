@@ -1,10 +1,13 @@
 import re
 
+import phonenumbers
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from kalbur.text import clean, mask, mask_identifiers
+from kalbur.text.batches import matches
+from kalbur.text.masking.by_shape import SHAPES
 
 IBAN = "TR33 0006 1005 1978 6457 8413 26"
 PERSONAL = {
@@ -149,3 +152,19 @@ def test_masking_twice_changes_nothing(text):
 def test_words_that_pass_the_check_of_an_iban_stay():
     text = "12.03.2024 günü 1234567 kişi Müzesi 1922de Alaeddin Camide kurulmuş"
     assert mask_identifiers(text) == text
+
+
+FRAGMENTS = ["0555", "00", "34", " ABC ", "123", "**", "*", "xx", ") ", " ", "-", "kisi", "@", "(at)", "gmail", ".net"]
+
+
+@given(st.lists(st.sampled_from(FRAGMENTS + [written for written, _ in CASES]), max_size=8).map("".join))
+@example("(0555) *** ** **")
+def test_each_hint_picks_all_that_its_finder_finds(text):
+    assert [hint for hint, find in SHAPES.items() if list(find(text)) and not matches([text], hint)[0]] == []
+
+
+def test_every_range_in_use_is_masked():
+    numbers = [f"0{prefix}1234567" for prefix in range(200, 900)]
+    in_use = [number for number in numbers if phonenumbers.is_valid_number(phonenumbers.parse(number, "TR"))]
+    assert len(in_use) > 100
+    assert set(clean(in_use)) == {"[TELEFON]"}

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from kalbur.text.casing import compose
+from kalbur.text.masking.lexicon import NOUN_ENDINGS
 from kalbur.text.masking.plain import OTHER, plain
 from kalbur.text.masking.spans import Span
 
-_SUFFIX = r"(?:'[a-z]+|(?:l[ae]r)?(?:s?[iu])?(?:[ny]?(?:[aeiu]|[iu]n|l[ae]|[dt][ae](?:n|ki)?)|[dt][iu]r|l[iu])?)"
+_SUFFIX = rf"(?:'[a-z]+|{NOUN_ENDINGS})"
 
 
 class Allowed:

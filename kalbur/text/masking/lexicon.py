@@ -13,12 +13,12 @@ from kalbur.text.word_lists import read_list
 _SOFTENED = {"p": "b", "t": "d", "k": "g"}
 _CASE = r"(?:[ny]?(?:[aeiu]|[iu]n|l[ae]|[dt][ae](?:n|ki)?|c[ae]))"
 _COPULA = r"(?:y?(?:[iu][mz]|s[iu]n(?:[iu]z)?|(?:[dt][iu]|s[ae])(?:[mnk]|n[iu]z)?|m[iu]s|ken)|[dt][iu]r)"
-_NOUN = rf"(?:l[iu][kg]?|s[iu]z)?(?:l[ae]r)?(?:[iu]?[mn](?:[iu]z)?|s?[iu])?{_CASE}?{_COPULA}?(?:l[ae]r)?"
+NOUN_ENDINGS = rf"(?:l[iu][kg]?|s[iu]z)?(?:l[ae]r)?(?:[iu]?[mn](?:[iu]z)?|s?[iu])?{_CASE}?{_COPULA}?(?:l[ae]r)?"
 _VOICE = r"(?:l[ae][ns]?|[dt][iu]r|[iu]?[ln]|t){0,2}"
 _TENSE = (
     r"(?:[dt][iu][kg]?|m[iu]s|[aeiu]r|m[ae][kz]?|s[ae]|y?(?:[ae]c[ae][kg]|[ae]n|[iu]p|[iu]nc[ae]|[ae]li|[iu]c[iu]))"
 )
-_ENDINGS = re.compile(rf"{_VOICE}(?:(?:y?[ae])?m[ae]z?)?{_TENSE}?{_NOUN}")
+_ENDINGS = re.compile(rf"{_VOICE}(?:(?:y?[ae])?m[ae]z?)?{_TENSE}?{NOUN_ENDINGS}")
 # No name ends so, whatever its stem.
 _INFLECTED = re.compile(
     r"[iu]yo(?:r|$)|m[ae]d[iu]|[ae]bil|m[ae]kt[ae]|[ae]c[ae][kg]"

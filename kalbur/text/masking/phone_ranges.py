@@ -40,6 +40,6 @@ def _national() -> re.Pattern[str]:
     from phonenumbers import PhoneMetadata
 
     turkey = PhoneMetadata.metadata_for_region("TR")
-    kinds = ("mobile", "fixed_line", "voip", "personal_number", "pager", "toll_free")
+    kinds = ("mobile", "fixed_line", "voip", "personal_number", "pager", "toll_free", "premium_rate")
     in_use = [getattr(turkey, kind).national_number_pattern for kind in kinds]
     return re.compile("|".join([_LIKE_A_MOBILE, _LIKE_A_LANDLINE, *filter(None, in_use)]))

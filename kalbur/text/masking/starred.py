@@ -5,7 +5,7 @@ import re
 from kalbur.text.masking.cues import ORDER, named_after, named_before
 from kalbur.text.masking.spans import Span
 
-STARRED_HINT = r"[0-9][ .-]?[*•xX]{2}|[*•xX]{2}[ .-]?[0-9]"
+STARRED_HINT = r"[0-9][ .)*•xX-]*[*•xX]{2}|[*•xX]{2}[ .)*•xX-]*[0-9]"
 
 _SYMBOL = r"[0-9*•xX]"
 _NO_QUANTITY = r"(?![,/:]\d|\.\d\d?\b| ?(?:(?i:tl|lira|gb|kez|gün|gun)|₺))"

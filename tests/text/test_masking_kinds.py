@@ -185,7 +185,7 @@ def test_no_mask_gives_its_neighbour_away_without_end():
 
 
 def test_a_batch_is_cleaned_the_same_in_several_scans(monkeypatch):
-    monkeypatch.setattr("kalbur.text.masking.by_word._SCAN_CHARACTERS", 300)
+    monkeypatch.setattr("kalbur.text.masking.scan._SCAN_CHARACTERS", 300)
     assert clean(list(map(written, IN_ANY_CASE))) == list(map(expected, IN_ANY_CASE))
 
 

@@ -62,7 +62,9 @@ def test_a_pattern_that_backtracks_for_ever_masks_its_text_whole(monkeypatch, ca
     assert "YAVAS is too slow" in caplog.text
 
 
-@pytest.mark.parametrize("written", ["Ayşe Gökçen", "AYŞE GÖKÇEN", "ayse gokcen", "Ayşe  Gökçen'de", "ayşe gökçendeydik"])
+@pytest.mark.parametrize(
+    "written", ["Ayşe Gökçen", "AYŞE GÖKÇEN", "ayse gokcen", "Ayşe  Gökçen'de", "ayşe gökçendeydik"]
+)
 def test_an_allowed_phrase_is_never_masked(written):
     text = f"Ben {written}, adım Mehmet Denemeci"
     assert clean([text], Masking(allow=("Ayşe Gökçen",))) == [f"Ben {written}, adım [AD]"]

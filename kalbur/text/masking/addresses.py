@@ -110,7 +110,7 @@ RULES = (
         _from_a_place,
         after=70,
     ),
-    Rule("konu rezi", _from_a_place, after=20),
+    Rule("konu rezi", _from_a_place, after=20),  # these begin common words too
     Rule("adre ikam apar apt", _around_a_cue, digits=0),
     Rule("dair d kapi bina no", _from_a_door, after=18),
 )

@@ -11,7 +11,7 @@ from kalbur.text.masking import accounts, addresses, births, card_details, plate
 from kalbur.text.masking.allowed import Allowed
 from kalbur.text.masking.names import name_starts
 from kalbur.text.masking.plain import Row, plain
-from kalbur.text.masking.scan import STEM_LETTERS, Finder, Scan, WordLists
+from kalbur.text.masking.scan import STEM_LETTERS, Finder, Scan, WordLists, scans_of
 from kalbur.text.masking.spans import Span
 
 if TYPE_CHECKING:
@@ -19,14 +19,12 @@ if TYPE_CHECKING:
 
 # Where two rules find the same span, the first names it.
 _RULES = (*card_details.RULES, *secrets.RULES, *births.RULES, *plates.RULES, *accounts.RULES, *addresses.RULES)
-_SCAN_CHARACTERS = 800_000
 
 
 def find_by_word(texts: Sequence[str], allow: tuple[str, ...]) -> dict[int, list[Span]]:
     """The spans in each text that has any. The allowed phrases are not read."""
     spans: dict[int, list[Span]] = {}
-    for first, last in _blocks(texts):
-        scan = Scan(texts[first:last])
+    for first, scan in scans_of(texts):
         tries = _tries(scan)
         for (place, starts), row in zip(tries.items(), scan.rows(tries), strict=True):
             readable = _without(allow, row) if allow else row
@@ -34,15 +32,6 @@ def find_by_word(texts: Sequence[str], allow: tuple[str, ...]) -> dict[int, list
                 if found := find(readable, start):
                     spans.setdefault(first + place, []).extend(found)
     return spans
-
-
-def _blocks(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Ranges of texts, so that a large batch takes no more memory than a small one."""
-    import numpy as np
-
-    blocks = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum() // _SCAN_CHARACTERS
-    firsts = np.diff(blocks, prepend=-1).nonzero()[0].tolist()
-    return zip(firsts, [*firsts[1:], len(texts)], strict=False)
 
 
 def _tries(scan: Scan) -> dict[int, list[tuple[Finder, int]]]:

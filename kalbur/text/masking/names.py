@@ -45,7 +45,7 @@ _FIELD = r"(?:adi?|isim|ismi)[ ,/-]{0,2}(?:ve )?soy ?(?:adi?|isim|ismi)|(?<![a-z
 _SURNAME = r"soy(?:adim|ismim)|(?<=kizlik )soy(?:adi?|ismi)|soy(?:adi?|isim|ismi)(?= ?:)"
 _TITLE = r"(?:dr|av|prof|doc|mrs?|(?P<regnal>i[iv]|iii|vi{1,3}))(?=\.)"
 _LABEL = re.compile(
-    rf"(?<!\[)(?:(?P<surname>{_SURNAME})|(?P<own>{_OWN_NAME}|{_FIELD})|(?P<closing>saygilar[a-z]*)|{_TITLE})"
+    rf"(?:(?P<surname>{_SURNAME})|(?P<own>{_OWN_NAME}|{_FIELD})|(?P<closing>saygilar[a-z]*)|{_TITLE})"
     r"""(?: ise| de| da)?[\s:;,.="-]{1,4}+(?=[a-z])"""
 )
 _SIGNATURE_END = re.compile(r"[ .,]{0,3}(?:$|\n|\[|tel\b|tc\b)")
@@ -78,7 +78,8 @@ def name_starts(scan: Scan) -> Iterator[tuple[Finder, np.ndarray]]:
 
     introduced = scan.following(listed["introducers"])
     yield _after_an_introducer, introduced[scan.is_capitalised(introduced) | listed.has(introduced, "first names")]
-    yield _after_a_label, listed["labels"]
+    labels = listed["labels"]
+    yield _after_a_label, labels[~scan.is_in_brackets(labels)]
     yield _before_a_cue, listed["followers"]
 
     familiar = scan.following(listed["first names"])

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from kalbur.text.masking.plain import Row, plain_characters
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 KEY_LETTERS = 8  # a word's key is its first letters, read as one integer
 STEM_LETTERS = 4
 _LOWER_CASE = 0x20  # the bit that lowers an ASCII letter
+_SCAN_CHARACTERS = 2_000_000
 _KEYS_AT_ONCE = 16_000
 _TEXTS_AT_ONCE = 200
 _CHARACTERS_AT_ONCE = 50_000
@@ -81,12 +83,12 @@ class Scan:
     No answer about a word depends on another text than its own.
     """
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], lengths: np.ndarray) -> None:
         import numpy as np
 
         self._texts = texts
         self._text_starts = np.ones(len(texts) + 1, np.int64)
-        self._text_starts[1:] += np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+        self._text_starts[1:] += np.cumsum(lengths + 1)
         self._codes = _ascii_codes(texts)
         self._starts, self._ends = _runs(self._codes | _LOWER_CASE, "a", "z")
         self.keys = self._read(self._starts, "<u8")
@@ -112,6 +114,10 @@ class Scan:
         """Whether each word has a capital first letter, and no capital second one."""
         starts = self._starts[words]
         return (self._codes[starts] < ord("a")) & (self._codes[starts + 1] >= ord("a"))
+
+    def is_in_brackets(self, words: np.ndarray) -> np.ndarray:
+        """Whether each word stands as a mask's name does."""
+        return (self._codes[self._starts[words] - 1] == ord("[")) & (self._codes[self._ends[words]] == ord("]"))
 
     def near_digits(self, words: np.ndarray, digits: int, before: int, after: int) -> np.ndarray:
         """Those of the words whose start has so many digits in a row within these distances."""
@@ -157,6 +163,16 @@ class Scan:
 
     def _text_at(self, places: np.ndarray) -> np.ndarray:
         return self._text_starts.searchsorted(places, "right") - 1
+
+
+def scans_of(texts: Sequence[str]) -> Iterator[tuple[int, Scan]]:
+    """A batch in parts, so that a large one takes no more memory than a small one. Each comes with its first place."""
+    import numpy as np
+
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    firsts = np.diff(lengths.cumsum() // _SCAN_CHARACTERS, prepend=-1).nonzero()[0].tolist()
+    for first, last in pairwise([*firsts, len(texts)]):
+        yield first, Scan(texts[first:last], lengths[first:last])
 
 
 def _ascii_codes(texts: Sequence[str]) -> np.ndarray:

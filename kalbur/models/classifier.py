@@ -51,7 +51,7 @@ class Classifier:
         return replace(self, rule=self.rule.with_target(target_precision))
 
     def predict(self, texts: Texts, top_words: int = 0) -> pd.DataFrame:
-        """Give each raw text `label`, `confidence`, `runner_up`, `needs_review` and `text`.
+        """Give each raw text `label`, `confidence`, `runner_up`, `needs_review`, `review_reason` and `text`.
 
         The last is repaired and masked.
         `top_words` adds a column of that name, with at most so many of the words that speak most for the label.
@@ -76,9 +76,7 @@ class Classifier:
 
     def _predict(self, raw: list[str], top_words: int) -> pd.DataFrame:
         cleaned, scores = self.clean_and_score(raw)
-        predictions = (
-            self.decide(cleaned, scores).drop(columns="review_reason").assign(text=pd.Series(cleaned, dtype=object))
-        )
+        predictions = self.decide(cleaned, scores).assign(text=pd.Series(cleaned, dtype=object))
         if top_words:
             from kalbur.explain.top_words import strongest_words
 

@@ -56,15 +56,19 @@ def ask(warehouse, monkeypatch, capsys):
 
 def test_predict_prints_a_masked_table(ask):
     header, _, first, second = ask("predict", "harika ürün", "berbat\n0555 000 00 00", "--top-words", "1").splitlines()
-    assert header.split() == ["label", "confidence", "runner_up", "needs_review", "top_words", "text"]
-    assert (first.split()[0], first.split()[2:]) == ("olumlu", ["olumsuz", "False", "harika", "harika", "ürün"])
+    assert header.split() == ["label", "confidence", "runner_up", "needs_review", "review_reason", "top_words", "text"]
+    assert (first.split()[0], first.split()[2:]) == ("olumlu", ["olumsuz", "False", "NULL", "harika", "harika", "ürün"])
     assert second.endswith(r"berbat\n[TELEFON]")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1254"])
 def test_each_line_of_the_input_gets_an_answer(ask, encoding):
     rows = map(json.loads, ask("predict", "--json", piped="kırık\r\n\r\ngüzel".encode(encoding)).splitlines())
-    assert [(row["text"], row["needs_review"]) for row in rows] == [("kırık", False), ("", True), ("güzel", False)]
+    assert [(row["text"], row["needs_review"], row["review_reason"]) for row in rows] == [
+        ("kırık", False, None),
+        ("", True, "unknown_text"),
+        ("güzel", False, None),
+    ]
 
 
 def test_utf_16_is_named(ask):
@@ -74,6 +78,7 @@ def test_utf_16_is_named(ask):
 def test_explain_shows_each_word(ask):
     shown = ask("explain", "harika süper ama kötü", "", "güzel " * 50)
     assert re.search(r"^kötü +-\d\.\d{3}  -+$", shown, re.MULTILINE)
+    assert "unknown_text" in shown
     assert "the strongest 40 of 50 words" in shown
     answer = json.loads(ask("explain", "harika \x1b[2Jürün", "--json", "--method", "shap"))
     assert (answer["label"], answer["method"]) == ("olumlu", "shap")

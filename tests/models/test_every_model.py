@@ -32,14 +32,21 @@ def test_a_row_does_not_depend_on_its_batch(trained):
 def test_takes_an_empty_batch(trained):
     predictions = trained.classifier.predict([])
     assert predictions.empty
-    assert set(predictions.columns) == {"text", "label", "confidence", "runner_up", "needs_review"}
+    assert set(predictions.columns) == {"text", "label", "confidence", "runner_up", "needs_review", "review_reason"}
 
 
 def test_a_text_with_nothing_known_needs_review(trained):
     nothing = ["ωωω", "привет мир", "", " \n", "👍🙄", "?!...", "asdfgh qwrtzp", "123", "0555 000 00 00", "@ürün"]
     predictions = trained.classifier.predict([*nothing, "ürün harika güzel ωωω"])
     assert predictions.needs_review.tolist() == [True] * len(nothing) + [False]
+    assert predictions.review_reason.tolist() == ["unknown_text"] * len(nothing) + [None]
     assert predictions.confidence.between(0.5, 1).all()
+
+
+def test_english_with_a_known_word_needs_review(trained):
+    text = "Please tell me what you have done with my telefon, this is the third time that I am writing to you"
+    assert trained.classifier.predict(text).review_reason.item() == "unknown_text"
+    assert trained.classifier.explain(text, "occlusion")[0].review_reason == "unknown_text"
 
 
 def test_explains_every_word_as_it_was_written(trained):

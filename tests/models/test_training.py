@@ -91,6 +91,7 @@ def test_a_rare_label_is_not_swallowed_and_is_named_as_the_weakest():
     assert weakest.routed_elsewhere <= 0.2
     assert common.routed_precision >= 0.9
     assert common.routed_share > 0.5
+    assert "may_be_other_label" in set(trained.test.review_reason)
     _, named, never_routed = routing(trained)
     assert named.startswith("The weakest label is 'olumsuz'")
     assert "at the target for 'olumsuz'" in never_routed
@@ -126,7 +127,7 @@ def test_a_format_1_model_keeps_its_threshold_and_gains_the_other_checks(tmp_pat
     assert not routes_by_label(manifest)
     assert classifier.rule.lowest_threshold == threshold
     english = classifier.predict("This is the worst thing that you have ever sent to my house, berbat")
-    assert english.needs_review.item()
+    assert english.review_reason.item() == "unknown_text"
 
 
 def test_a_model_too_slow_for_the_table_names_the_alternative():

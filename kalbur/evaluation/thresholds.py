@@ -2,7 +2,7 @@
 
 The threshold is the confidence from which the rows routed to a label are right at the target. The guard is the
 probability of a label from which a row is not routed to any other, so that at most twice the allowed error of the
-label's own rows goes elsewhere. Both hold with 90% confidence.
+label's own rows goes elsewhere. Both hold with at least 90% confidence.
 """
 
 import math
@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import bdtr
 
 RISK = 0.1  # that a promise fails, for all that the held-back rows show
+GUARD_RISK = 0.01  # where the rows allow it: nobody looks at a row that is routed elsewhere
 ONE_SIDED_90 = 1.2816
 FLOOR = 0.5  # a lower confidence needs review, whatever the target
 REVIEW_ALL = 2.0  # a threshold that no confidence reaches
@@ -102,9 +103,10 @@ def _wilson_lower_bound(right: np.ndarray, n: np.ndarray) -> np.ndarray:
 def _allowed_losses(rows: int, target: float) -> int | None:
     """How many of a label's rows may be routed elsewhere, by an exact binomial test. None if even 0 proves nothing."""
     promised = min(2 * (1 - target), 1)
+    if bdtr(0, rows, promised) > RISK:
+        return None
     losses = np.arange(math.floor(HEADROOM * promised * rows) + 1)
-    convincing = losses[bdtr(losses, rows, promised) <= RISK]
-    return int(convincing[-1]) if len(convincing) else None
+    return int(losses[bdtr(losses, rows, promised) <= GUARD_RISK].max(initial=0))
 
 
 def _look_alike_probabilities(probabilities: np.ndarray, classes: np.ndarray, predicted: np.ndarray) -> np.ndarray:

@@ -19,8 +19,8 @@ from kalbur.models.training import fitted
 from tests.made_up import reviews
 
 LISTED = [
-    ("reviews", "older", False, "_models/older", None),
-    ("reviews", "newer", True, "_models/newer", None),
+    ("reviews", "reviews-older", False, "_models/reviews-older", None),
+    ("reviews", "reviews-newer", True, "_models/reviews-newer", None),
     ("reviews", "pruned", False, None, None),
     ("reviews", "failed", False, None, "out of memory"),
 ]
@@ -35,7 +35,7 @@ def write_config(folder, warehouse="ambar ı%20", tasks=("reviews",)):
 @pytest.fixture(scope="module")
 def warehouse(tmp_path_factory):
     root = tmp_path_factory.mktemp("project") / "ambar"
-    for name, model in {"older": "lexicon", "newer": "linear"}.items():
+    for name, model in {"reviews-older": "lexicon", "reviews-newer": "linear"}.items():
         fitted(Candidate.of(model, "folded"), reviews(70)).classifier.save(root / "_models" / name)
     write_deltalake(root / "models", pa.table(list(zip(*LISTED, strict=True)), loading._COLUMNS))
     return root.rename(write_config(root.parent).parent / "ambar ı%20")
@@ -86,12 +86,12 @@ def test_explain_shows_each_word(ask):
 
 
 def test_a_model_is_found_by_config_id_or_folder(warehouse, tmp_path):
-    config, older = warehouse.parent / "kalbur.toml", warehouse / "_models/older"
+    config, older = warehouse.parent / "kalbur.toml", warehouse / "_models/reviews-older"
     assert kalbur.load(config).name == kalbur.load(str(config.parent), task="reviews").name == "linear"
-    assert kalbur.load(config, model="older").name == kalbur.load(older).name == "lexicon"
+    assert kalbur.load(config, model="reviews-older").name == kalbur.load(older).name == "lexicon"
     assert kalbur.load(tmp_path / "none.toml", model=str(older)).name == "lexicon"
     assert (
-        kalbur.load(write_config(tmp_path, f"file://{warehouse}", ["other", "reviews"]), model="older").name
+        kalbur.load(write_config(tmp_path, f"file://{warehouse}", ["other", "reviews"]), model="reviews-older").name
         == "lexicon"
     )
 
@@ -99,7 +99,7 @@ def test_a_model_is_found_by_config_id_or_folder(warehouse, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--model", "oldr"], "Did you mean 'older'"),
+        (["--model", "reviews-oldr"], "Did you mean 'reviews-older'"),
         (["--model", "failed"], "no model 'failed'"),
         (["--model", "pruned"], "was pruned"),
         (["--model", "no/such"], "has no kalbur.json"),

@@ -17,13 +17,27 @@ def clean(texts: Sequence[str], masking: Masking = BUILT_IN) -> list[str]:
     """Repair each text, then mask its personal data. Cleaning twice changes nothing."""
     cleaned = list(texts)
     hinted = matches(cleaned, f"{REPAIR_HINT}|{SHAPE_HINT}").nonzero()[0].tolist()
-    damaged = list(compress(hinted, matches([cleaned[place] for place in hinted], REPAIR_HINT).tolist()))
+    damaged = _where(REPAIR_HINT, cleaned, hinted)
+    originals = {place: cleaned[place] for place in damaged}
     for place in damaged:
-        cleaned[place] = repair(cleaned[place])
+        cleaned[place] = _simply_mended(cleaned[place])
+    damaged = _where(REPAIR_HINT, cleaned, damaged)
+    for place in damaged:
+        cleaned[place] = repair(originals[place])
     masked = mask_all(cleaned, masking, hinted)
     for place, text in masked.items():
         cleaned[place] = text
-    for place in masked.keys() & damaged:
+    for place in _where(REPAIR_HINT, cleaned, [place for place in damaged if place in masked]):
         if (repaired := repair(cleaned[place])) != cleaned[place]:  # each can lay bare work for the other
             [cleaned[place]] = clean([repaired], masking)
     return cleaned
+
+
+def _simply_mended(text: str) -> str:
+    """Mend the two commonest faults, as `repair` would if they are all. After â, a hard space may be misread UTF-8."""
+    return text if "â\xa0" in text else text.replace("i\u0307", "i").replace("\xa0", " ")
+
+
+def _where(hint: str, texts: list[str], places: list[int]) -> list[int]:
+    """Those of the places whose text holds the hint."""
+    return list(compress(places, matches([texts[place] for place in places], hint).tolist())) if places else []

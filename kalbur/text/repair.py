@@ -69,19 +69,12 @@ _LAYER_START = re.compile("[<&ÂÃÄÅÌâðï]")
 
 def repair(text: str) -> str:
     """Repair a text until nothing changes, since one fault can hide another."""
-    if not _SUSPECT.search(simply_mended := _simply_mended(text)):
-        return simply_mended
     layers = 0
     while _SUSPECT.search(text) and (repaired := _repair_once(text)) != text:
         layers += 1
         # No real text is nested this deep, and peeling one layer a pass would take quadratic time.
         text = repaired if layers < _MAX_LAYERS else _LAYER_START.sub(" ", repaired)
     return text
-
-
-def _simply_mended(text: str) -> str:
-    """The text without the two commonest faults, which need no search. After â, a hard space may be misread UTF-8."""
-    return text if "â\xa0" in text else text.replace("i\u0307", "i").replace("\xa0", " ")
 
 
 def _repair_once(text: str) -> str:

@@ -2,7 +2,6 @@ import subprocess
 import sys
 from random import Random
 from unicodedata import normalize
-from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -123,9 +122,7 @@ def test_the_hint_of_numbers_knows_the_digits_of_every_script():
 
 @given(st.lists(st.sampled_from([*PIECES, "â", "ğ", "Â", "i\u0307", "\xa0", "‘", "ş"]), max_size=8).map("".join))
 def test_the_short_cut_of_repair_changes_no_result(text):
-    with patch("kalbur.text.repair._simply_mended", str):
-        expected = repair(text)
-    assert repair(text) == expected
+    assert clean([text]) == [cleaned_plainly(text)]
 
 
 def test_deep_nesting_ends():

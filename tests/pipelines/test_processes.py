@@ -28,17 +28,17 @@ from pyspark.sql import SparkSession
 from pyspark.sql.functions import pandas_udf, PandasUDFType
 from pipelines.contest import Fit
 from udfs.batches import score_batches
-from udfs.scoring import PREDICTION, task_placement
+from udfs.scoring import task_placement
 
 folder = Path(sys.argv[1])
 spark = SparkSession.builder.master("local-cluster[1,4,1024]").config(map=json.loads(sys.argv[2])).getOrCreate()
 
-@pandas_udf(PREDICTION + ", worker int", PandasUDFType.SCALAR_ITER)
+@pandas_udf("label string, device string, worker int", PandasUDFType.SCALAR_ITER)
 def score(batches):
     from kalbur.models.neural import sharing
     sharing.SERVER = "tests.fake_gpu"
     frames = score_batches(folder / "model", batches, local=False, **task_placement())
-    return (frame.assign(worker=os.getpid()) for frame in frames)
+    return (frame[["label", "device"]].assign(worker=os.getpid()) for frame in frames)
 
 if (folder / "model").exists():
     texts = spark.range(80, numPartitions=8).selectExpr("if(id % 2 = 0, 'harika güzel süper', 'berbat kötü bozuk') t")

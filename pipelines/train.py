@@ -20,6 +20,7 @@ from pipelines.both_levels import evaluate_both
 from pipelines.contest import Contest, Failure, best_of
 from pipelines.data_tables import write_audit, write_exploration
 from pipelines.dataset import Dataset, load_dataset
+from pipelines.distributed import use_driver_gpus
 from pipelines.fitted import fingerprinter_of
 from pipelines.labelled import training_of
 from pipelines.leaderboard import Entry, figures_of, store_models, write_figures
@@ -66,6 +67,7 @@ def train(warehouse: Warehouse, name: str, config: Config, promote: bool | None 
         if task.when:
             first_model(warehouse, task.when)
         data = load_dataset(run, config.folder, task)
+        use_driver_gpus(warehouse.spark.sparkContext)  # augmentation may run a model too
         rows = _augmented(run, task, data.rows)
         results = Contest(warehouse.spark.sparkContext, name, rows, data.options).hold(training_of(task))
         if (best := best_of(results)) is None:

@@ -35,7 +35,6 @@ def scoring_udf(
         for texts in batches:
             [answers] = score_batches(folder, iter([texts]), local, top_words, masking, **task_placement())
             progress.add(len(answers))
-            answers["review_reason"] = answers.get("review_reason")
             yield answers.assign(text_fingerprints=fingerprints_of(texts, answers.text, fingerprinter))
 
     # Nondeterministic keeps Spark from copying the call into each expression that reads one of its fields.

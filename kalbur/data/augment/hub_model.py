@@ -18,6 +18,7 @@ class HubModel:
         import transformers
 
         from kalbur.models.neural.device import device_of, find_gpu, training_dtype
+        from kalbur.models.transformer.turkish import open_tokenizer
 
         silence_transformers()
         device = device_of(find_gpu())
@@ -27,7 +28,8 @@ class HubModel:
             writer = transformers.AutoModelForCausalLM if self.continues else transformers.AutoModelForSeq2SeqLM
             kind = transformers.AutoModelForMaskedLM if masked else writer
             network = kind.from_pretrained(name, config=config, dtype=training_dtype(device), trust_remote_code=False)
-            self.tokenizer = _load_tokenizer(name, "left" if self.continues else "right")
+            side = "left" if self.continues else "right"
+            self.tokenizer = open_tokenizer(name) if masked else _load_tokenizer(name, side)
         self.name, self.network = name, network.to(device).eval().requires_grad_(False)
         self.batch_rows = _MASKED_BATCH_ROWS if masked else _BATCH_ROWS
         self.positions = min(getattr(config, "max_position_embeddings", 512), self.tokenizer.model_max_length)

@@ -29,6 +29,7 @@ from kalbur.text.masking_rules import MASK
 MEGABYTE = 1_000_000
 FEW_TEST_ROWS = 1_000
 FOLDS = 5
+ROUNDS = 2  # in which the checkouts take turns
 CASINGS: dict[str, Callable[[str], str]] = {
     "as written": str,
     "lower case": lower,
@@ -144,8 +145,8 @@ def speed(options: argparse.Namespace) -> None:
     checkouts = {"now": Path(__file__).parents[1]} | ({"baseline": options.baseline} if options.baseline else {})
     for count in (1, 20, 4_000):
         rows = [" ".join(texts[start : start + count]) for start in range(0, len(texts), count)]
-        for name, checkout in checkouts.items():
-            start_up, best = seconds_in(checkout, rows, 10_000 // count)
+        rounds = [[seconds_in(path, rows, 10_000 // count) for path in checkouts.values()] for _ in range(ROUNDS)]
+        for name, (start_up, best) in zip(checkouts, np.min(rounds, axis=0), strict=True):
             print(f"{count:,} in a row, {name}: {best:.3f}, after {start_up:.2f} of start-up", flush=True)
 
 

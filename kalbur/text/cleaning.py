@@ -15,13 +15,10 @@ from kalbur.text.repair import REPAIR_HINT, repair
 
 def clean(texts: Sequence[str], masking: Masking = BUILT_IN) -> list[str]:
     """Repair each text, then mask its personal data. Cleaning twice changes nothing."""
-    cleaned = list(texts)
+    originals = list(texts)
+    cleaned = list(map(_simply_mended, originals))
     hinted = matches(cleaned, f"{REPAIR_HINT}|{SHAPE_HINT}").nonzero()[0].tolist()
     damaged = _where(REPAIR_HINT, cleaned, hinted)
-    originals = {place: cleaned[place] for place in damaged}
-    for place in damaged:
-        cleaned[place] = _simply_mended(cleaned[place])
-    damaged = _where(REPAIR_HINT, cleaned, damaged)
     for place in damaged:
         cleaned[place] = repair(originals[place])
     masked = mask_all(cleaned, masking, hinted)
@@ -35,7 +32,11 @@ def clean(texts: Sequence[str], masking: Masking = BUILT_IN) -> list[str]:
 
 def _simply_mended(text: str) -> str:
     """Mend the two commonest faults, as `repair` would if they are all. After â, a hard space may be misread UTF-8."""
-    return text if "â\xa0" in text else text.replace("i\u0307", "i").replace("\xa0", " ")
+    if "\xa0" in text:  # one character is far quicker to search for than two
+        if "â\xa0" in text:
+            return text
+        text = text.replace("\xa0", " ")
+    return text.replace("i\u0307", "i") if "\u0307" in text else text
 
 
 def _where(hint: str, texts: list[str], places: list[int]) -> list[int]:

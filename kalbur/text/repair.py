@@ -13,8 +13,9 @@ _MAX_LAYERS = 8
 
 # Most rows hold only ASCII, Turkish letters, common marks and plain emoji, and need no repair.
 _ODD = "[^\n\t -~çğıöşüâîûÇĞİÖŞÜ’‘“”…–₺\u2600-\u27bf\U0001f1e6-\U0001faff]"
-REPAIR_HINT = f"{_ODD}|&[^ ]|<[^ 0-9]|â[‘“–]"
-_SUSPECT = re.compile(REPAIR_HINT)
+_SIGNS = (_ODD, "&[^ ]", "<[^ 0-9]", "â[‘“–]")
+REPAIR_HINT = "|".join(_SIGNS)
+_SIGN_PATTERNS = tuple(map(re.compile, _SIGNS))  # Python searches for each in turn much faster than for any
 _ODD_STRETCH = re.compile(_ODD + ".{0,200}[^ ]*", re.DOTALL)  # it reaches on, so that a foreign text takes few calls
 
 # A character that UTF-8's continuation bytes become in Latin-1, windows-1252 or windows-1254.
@@ -70,11 +71,15 @@ _LAYER_START = re.compile("[<&ÂÃÄÅÌâðï]")
 def repair(text: str) -> str:
     """Repair a text until nothing changes, since one fault can hide another."""
     layers = 0
-    while _SUSPECT.search(text) and (repaired := _repair_once(text)) != text:
+    while _is_suspect(text) and (repaired := _repair_once(text)) != text:
         layers += 1
         # No real text is nested this deep, and peeling one layer a pass would take quadratic time.
         text = repaired if layers < _MAX_LAYERS else _LAYER_START.sub(" ", repaired)
     return text
+
+
+def _is_suspect(text: str) -> bool:
+    return any(sign.search(text) for sign in _SIGN_PATTERNS)
 
 
 def _repair_once(text: str) -> str:
@@ -99,13 +104,18 @@ def _normalize(text: str) -> str:
 
 
 def _from_utf8(text: str) -> str:
-    if _MISREAD_UTF8.search(text):
+    if _may_be_misread(text) and _MISREAD_UTF8.search(text):
         from ftfy import fix_encoding
 
         text = fix_encoding(text)
         for misread, letter in _MISREAD_LETTERS.items():  # ftfy leaves some short or mixed texts alone
             text = text.replace(misread, letter)
     return text
+
+
+def _may_be_misread(text: str) -> bool:
+    """Whether it holds a letter that `_MISREAD_UTF8` needs. The ğ that Turkish is full of counts only with another."""
+    return any(letter in text for letter in "ÃÄÅÌÂâŸ\x9fï")
 
 
 def _mend_characters(text: str) -> str:

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 
 from kalbur.text import clean, fold, lower, mask
 from kalbur.text.batches import matches
-from kalbur.text.masking.by_shape import pieces_of
-from kalbur.text.masking.numbers import NUMBER_HINT
-from kalbur.text.repair import _SUSPECT, _mend_characters, _normalize, _repair_once, repair
+from kalbur.text.masking.by_shape import find_by_shape, pieces_of
+from kalbur.text.masking.numbers import _RUN, NUMBER_HINT
+from kalbur.text.masking.scan import WordLists, scans_of
+from kalbur.text.repair import _is_suspect, _mend_characters, _normalize, _repair_once, repair
 
 SENTENCE = "Şoför İĞNE ÇÖPÜ için ışığı söndürdü"
 PIECES = [
@@ -106,18 +107,41 @@ def test_a_long_text_is_cleaned_as_if_it_were_not_cut(monkeypatch):
     assert cleaned == list(map(cleaned_plainly, texts))
 
 
+def test_a_piece_with_no_mask_needs_no_second_reading(monkeypatch):
+    plain = ["aradım", "numaram", "telefon", "sipariş no", "numaralı", "hattım", "kimlik", "gönderildi"]
+    personal = ["5550000000", "12345678901", "000 00 01", "Ahmet Yılmaz", "şifrem 4821", "a@example.com", "daire no 7"]
+    random = Random(0)
+    texts = [" ".join(random.choices(plain * 15 + personal, k=3_000)) for _ in range(5)]
+    cleaned = clean(texts)
+    monkeypatch.setattr(
+        "kalbur.text.masking.masker.find_by_shape", lambda texts, **_: find_by_shape(texts, again=False)
+    )
+    assert clean(texts) == cleaned
+
+
+def test_words_that_share_a_slot_are_told_apart(monkeypatch):
+    monkeypatch.setattr("kalbur.text.masking.scan._SLOT_BITS", 2)
+    lists = WordLists({"fruit": ["elma", "armut", "erik", "nar"], "trees": ["erik", "mese", "kavak"]})
+    [(_, scan)] = scans_of(["a kavak elma zeytin erik nar"])
+    listed = lists.look_up(scan.keys)
+    assert listed["fruit"].tolist() == [2, 4, 5]
+    assert listed["trees"].tolist() == [1, 4]
+
+
 def test_what_the_hint_of_repair_passes_needs_no_repair():
-    safe = [letter for letter in map(chr, range(0x20000)) if not _SUSPECT.search(letter)]
+    safe = [letter for letter in map(chr, range(0x20000)) if not _is_suspect(letter)]
     marks = [letter for letter in safe if letter < "\u2600" and not (letter.isascii() and letter.isalnum())]
     texts = safe + [
         f"{first}{second}{last}" for first in "&<âğÇ" for second in marks for last in ["’", "–", "b>", "lt;"]
     ]
-    passed = [text for text in texts if not _SUSPECT.search(text)]
+    passed = [text for text in texts if not _is_suspect(text)]
     assert [text for text in passed if _repair_once(_mend_characters(_normalize(text))) != text] == []
 
 
 def test_the_hint_of_numbers_knows_the_digits_of_every_script():
-    assert matches([digit * 7 for digit in map(chr, range(0x20000)) if digit.isdecimal()], NUMBER_HINT).all()
+    runs = [digit * 7 for digit in map(chr, range(0x20000)) if digit.isdecimal()]
+    assert matches(runs, NUMBER_HINT).all()
+    assert all(map(_RUN.fullmatch, runs))
 
 
 @given(st.lists(st.sampled_from([*PIECES, "â", "ğ", "Â", "i\u0307", "\xa0", "‘", "ş"]), max_size=8).map("".join))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress
 
 from kalbur.text.batches import matches, to_arrow
 from kalbur.text.masking.cues import REACH
@@ -26,9 +27,14 @@ _PIECE_LENGTH = 500
 _CUT = re.compile(rf" (?<=[a-zçğıöşü]{{6}} )(?=[a-zçğıöşü]{{6}})(?<=\D{{{REACH}}})(?=\D{{{REACH}}})")
 
 
-def find_by_shape(texts: Sequence[str]) -> dict[int, list[Span]]:
-    """The spans in each text that has any."""
+def find_by_shape(texts: Sequence[str], *, again: bool) -> dict[int, list[Span]]:
+    """The spans in each text that has any. In texts that are read again, only a piece with a mask can be new."""
     pieces = [(place, start, piece) for place, text in enumerate(texts) for start, piece in pieces_of(text)]
+    has_long_texts = len(pieces) > 2 * len(texts)
+    if again:
+        pieces = [(place, start, piece) for place, start, piece in pieces if "[" in piece]
+    if has_long_texts and len(pieces) > _FEW_PIECES:  # most of their pieces hold no hint at all
+        pieces = list(compress(pieces, matches([piece for _, _, piece in pieces], SHAPE_HINT).tolist()))
     spans = defaultdict(list)
     for find, indexes in _hinted([piece for _, _, piece in pieces]):
         for index in indexes:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
@@ -19,34 +18,41 @@ if TYPE_CHECKING:
 
 # Where two rules find the same span, the first names it.
 _RULES = (*card_details.RULES, *secrets.RULES, *births.RULES, *plates.RULES, *accounts.RULES, *addresses.RULES)
+_DIGIT_REACH = max(max(rule.before, rule.after) for rule in _RULES)
 
 
 def find_by_word(texts: Sequence[str], allow: tuple[str, ...]) -> dict[int, list[Span]]:
     """The spans in each text that has any. The allowed phrases are not read."""
     spans: dict[int, list[Span]] = {}
     for first, scan in scans_of(texts):
-        tries = _tries(scan)
-        for (place, starts), row in zip(tries.items(), scan.rows(tries), strict=True):
-            readable = _without(allow, row) if allow else row
-            for find, start in starts:
-                if found := find(readable, start):
-                    spans.setdefault(first + place, []).extend(found)
+        read = -1
+        for place, find, start in _tries(scan):
+            if place != read:
+                row = _without(allow, texts[first + place]) if allow else scan.row(place)
+                read = place
+            if found := find(row, start):
+                spans.setdefault(first + place, []).extend(found)
     return spans
 
 
-def _tries(scan: Scan) -> dict[int, list[tuple[Finder, int]]]:
-    tries = defaultdict(list)
-    for find, words in (*_rule_starts(scan), *name_starts(scan)):
-        if len(words):
-            for place, start in scan.places(words):
-                tries[place].append((find, start))
-    return tries
+def _tries(scan: Scan) -> Iterator[tuple[int, Finder, int]]:
+    """A text's place, a finder, and where in the text to try it. They come text by text, in the finders' order."""
+    import numpy as np
+
+    finders, words = zip(*_rule_starts(scan), *name_starts(scan), strict=True)
+    places, starts = scan.places(np.concatenate(words))
+    finder_of = np.array(finders, object).repeat(list(map(len, words)))
+    order = places.argsort(kind="stable")
+    return zip(places[order].tolist(), finder_of[order].tolist(), starts[order].tolist(), strict=True)
 
 
 def _rule_starts(scan: Scan) -> Iterator[tuple[Finder, np.ndarray]]:
     listed = _stems().look_up(scan.keys)
-    for rule in _RULES if len(listed.words) else ():
-        words = listed[rule.stems]
+    if not len(listed.words):
+        return
+    by_a_digit = listed.among(scan.near_digits(listed.words, 1, _DIGIT_REACH, _DIGIT_REACH))
+    for rule in _RULES:
+        words = (by_a_digit if rule.digits else listed)[rule.stems]
         if rule.digits and len(words):
             words = scan.near_digits(words, rule.digits, rule.before, rule.after)
         yield rule.find, words
@@ -57,6 +63,6 @@ def _stems() -> WordLists:
     return WordLists({rule.stems: rule.stems.split() for rule in _RULES}, STEM_LETTERS)
 
 
-def _without(allow: tuple[str, ...], row: Row) -> Row:
-    text = Allowed(row.text, allow).blanked()
-    return Row(text, plain(text))
+def _without(allow: tuple[str, ...], text: str) -> Row:
+    blanked = Allowed(text, allow).blanked()
+    return Row(blanked, plain(blanked))

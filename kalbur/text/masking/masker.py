@@ -1,6 +1,6 @@
 """Gather the spans of every kind, and cover them until none is left."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from kalbur.text.masking.allowed import Allowed
 from kalbur.text.masking.by_shape import IDENTIFIERS, find_by_shape
@@ -36,7 +36,7 @@ def mask_all(texts: Sequence[str], masking: Masking, hinted: Sequence[int]) -> d
     passes = 0
     while texts:
         passes += 1
-        changed = _mask_once(texts, masking, hinted, _cover_all if passes > _MAX_PASSES else cover)
+        changed = _mask_once(texts, masking, hinted, passes)
         places = [places[index] for index in changed]
         texts = list(changed.values())
         hinted = [index for index, place in enumerate(places) if place in has_hint]
@@ -44,19 +44,20 @@ def mask_all(texts: Sequence[str], masking: Masking, hinted: Sequence[int]) -> d
     return masked
 
 
-def _mask_once(
-    texts: Sequence[str], masking: Masking, hinted: Sequence[int], hide: Callable[[str, list[Span]], str]
-) -> dict[int, str]:
+def _mask_once(texts: Sequence[str], masking: Masking, hinted: Sequence[int], passes: int) -> dict[int, str]:
     """Shapes go first, so that the words around them read the same as in a text that was masked before."""
-    changed = {place: hide(texts[place], spans) for place, spans in _shapes(texts, masking, hinted).items()}
+    hide = _cover_all if passes > _MAX_PASSES else cover
+    shapes = _shapes(texts, masking, hinted, again=passes > 1)
+    changed = {place: hide(texts[place], spans) for place, spans in shapes.items()}
     texts = list(texts)
     for place, text in changed.items():
         texts[place] = text
     return changed | {place: hide(texts[place], spans) for place, spans in find_by_word(texts, masking.allow).items()}
 
 
-def _shapes(texts: Sequence[str], masking: Masking, hinted: Sequence[int]) -> Mapping[int, list[Span]]:
-    spans = {hinted[index]: found for index, found in find_by_shape([texts[place] for place in hinted]).items()}
+def _shapes(texts: Sequence[str], masking: Masking, hinted: Sequence[int], *, again: bool) -> Mapping[int, list[Span]]:
+    by_index = find_by_shape([texts[place] for place in hinted], again=again)
+    spans = {hinted[index]: found for index, found in by_index.items()}
     if masking.patterns:
         for place, text in enumerate(texts):
             if found := find_patterns(text, masking.patterns):

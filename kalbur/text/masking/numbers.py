@@ -16,7 +16,8 @@ from kalbur.text.masking.spans import Span
 _MIN_DIGITS, _MAX_DIGITS = 7, 26
 _AFTER_PLUS = range(10, 14)  # inside a run, only a plus can announce a number
 _GAP = r"[\s.,\-/\\()\[\]_*+|·•\xad\u200b-\u2015\u2060\u2212\ufeff]"
-_RUN = re.compile(rf"\d(?:(?:[ \t]++|{_GAP}){{0,5}}+\d){{{_MIN_DIGITS - 1},}}+")
+_FIRST_DIGIT = r"[0-9\u0660-\U0010ffff](?<=\d)"  # the same as \d, and quicker to search for
+_RUN = re.compile(rf"{_FIRST_DIGIT}(?:(?:[ \t]++|{_GAP}){{0,5}}+\d){{{_MIN_DIGITS - 1},}}+")
 # In RE2. Finds at least every run, also where its gaps are escaped as in a link.
 _DIGIT = (
     r"[0-9\x{660}-\x{1fff}\x{a620}-\x{abff}\x{ff10}-\x{ff19}\x{10000}-\x{1efff}\x{1fbf0}-\x{1fbf9}]"  # of any script

@@ -23,6 +23,7 @@ _KEYS_AT_ONCE = 16_000
 _TEXTS_AT_ONCE = 200
 _CHARACTERS_AT_ONCE = 50_000
 _SLOT_BITS = 18
+_SHARED = -1  # in a slot that several keys have
 _SCRAMBLE = 0x9E3779B97F4A7C15  # Fibonacci hashing
 
 Finder = Callable[[Row, int], Iterable[Span]]  # given a text, and where a word starts in it
@@ -44,17 +45,22 @@ class WordLists:
         self._keys = keys[order]
         self._lists = np.array(list(lists_by_word.values()), np.uint32)[order]
         self._kept_bits = _key_bits()[letters]
+        slots = _slots(self._keys.copy())
         self._is_taken = np.zeros(2**_SLOT_BITS, bool)
-        self._is_taken[_slots(keys.copy())] = True
+        self._is_taken[slots] = True
+        self._entries = np.zeros(2**_SLOT_BITS, np.int32)
+        self._entries[slots] = np.where(np.bincount(slots)[slots] == 1, np.arange(len(slots)), _SHARED)
 
     def look_up(self, keys: np.ndarray) -> Listed:
         """Which words are in which list. A hash table first rules out most."""
         import numpy as np
 
-        parts = np.array_split(keys, 1 + len(keys) // _KEYS_AT_ONCE)
+        parts = (keys[first : first + _KEYS_AT_ONCE] for first in range(0, len(keys) + 1, _KEYS_AT_ONCE))
         likely = np.concatenate([self._is_taken.take(_slots(part & self._kept_bits)) for part in parts]).nonzero()[0]
         keys = keys[likely] & self._kept_bits
-        entries = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)
+        entries = self._entries.take(_slots(keys.copy()))
+        shared = (entries == _SHARED).nonzero()[0]
+        entries[shared] = self._keys.searchsorted(keys[shared], "right") - 1
         is_listed = self._keys[entries] == keys
         return Listed(likely[is_listed], self._lists[entries[is_listed]], self._bits)
 
@@ -70,6 +76,10 @@ class Listed:
     def __getitem__(self, name: str) -> np.ndarray:
         """The words that are in this list."""
         return self.words[self.lists & self.bits[name] != 0]
+
+    def among(self, words: np.ndarray) -> Listed:
+        """The same lists, cut down to these of their words."""
+        return Listed(words, self.lists[self.words.searchsorted(words)], self.bits)
 
     def has(self, words: np.ndarray, *names: str) -> np.ndarray:
         """Whether each of these words is in one of the lists."""
@@ -90,6 +100,7 @@ class Scan:
         self._text_starts = np.ones(len(texts) + 1, np.int64)
         self._text_starts[1:] += np.cumsum(lengths + 1)
         self._codes = _ascii_codes(texts)
+        self._long_numbers: dict[int, tuple[np.ndarray, np.ndarray]] = {}
         self._starts, self._ends = _runs(self._codes | _LOWER_CASE, "a", "z")
         self.keys = self._read(self._starts, "<u8")
         self.keys &= _key_bits().take(self._ends - self._starts, mode="clip")
@@ -130,18 +141,24 @@ class Scan:
         last = np.minimum(starts + after, self._text_starts[texts + 1])
         return words[number_ends.searchsorted(first, "right") < number_starts.searchsorted(last)]
 
-    def places(self, words: np.ndarray) -> Iterable[tuple[int, int]]:
+    def places(self, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each word, which text it is in, and where it starts there."""
         starts = self._starts[words]
         texts = self._text_at(starts)
-        return zip(texts.tolist(), (starts - self._text_starts[texts]).tolist(), strict=True)
+        return texts, starts - self._text_starts[texts]
 
-    def rows(self, places: Iterable[int]) -> Iterator[Row]:
-        """Some of the texts, each with its plain form."""
-        starts = self._text_starts.data
-        codes = self._codes.data
-        for place in places:
-            yield Row(self._texts[place], str(codes[starts[place] : starts[place + 1] - 1], "ascii").lower())
+    def row(self, place: int) -> Row:
+        """One of the texts, with its plain form."""
+        text = self._texts[place]
+        start = self._text_starts.item(place)
+        return Row(text, self._plain[start : start + len(text)])
+
+    @cached_property
+    def _plain(self) -> str:
+        lowered = _is_between(self._codes, "A", "Z").view("u1")
+        lowered *= _LOWER_CASE
+        lowered |= self._codes
+        return str(lowered.data, "ascii")
 
     def _read(self, places: np.ndarray, integer: str) -> np.ndarray:
         """The letters from each place on, in lower case, as one integer."""
@@ -153,9 +170,12 @@ class Scan:
         return letters
 
     def _numbers(self, digits: int) -> tuple[np.ndarray, np.ndarray]:
-        starts, ends = self._digit_runs
-        is_long = (ends - starts >= digits).nonzero()[0]
-        return starts[is_long], ends[is_long]
+        """The starts and the ends of the runs of at least so many digits."""
+        if digits not in self._long_numbers:
+            starts, ends = self._digit_runs
+            is_long = (ends - starts >= digits).nonzero()[0]
+            self._long_numbers[digits] = starts[is_long], ends[is_long]
+        return self._long_numbers[digits]
 
     @cached_property
     def _digit_runs(self) -> tuple[np.ndarray, np.ndarray]:
@@ -183,17 +203,22 @@ def _ascii_codes(texts: Sequence[str]) -> np.ndarray:
     for first in range(0, len(texts), _TEXTS_AT_ONCE):
         joined = "\n".join(["", *texts[first : first + _TEXTS_AT_ONCE]])
         for start in range(0, len(joined), _CHARACTERS_AT_ONCE):
-            wide = joined[start : start + _CHARACTERS_AT_ONCE].encode("utf-32", "surrogatepass")
-            parts.append(_cased_codes().take(np.frombuffer(wide, np.uint32, offset=4), mode="clip"))
+            wide = np.array([joined[start : start + _CHARACTERS_AT_ONCE]]).view(np.uint32)
+            parts.append(_cased_codes().take(wide, mode="clip"))
     return np.concatenate([*parts, np.full(KEY_LETTERS, ord("\n"), np.uint8)])
 
 
 def _runs(codes: np.ndarray, first: str, last: str) -> tuple[np.ndarray, np.ndarray]:
-    """The starts and the ends of the runs of characters in a range. Codes below it wrap round, and so lie above it."""
-    is_inside = codes - ord(first) <= ord(last) - ord(first)
+    """The starts and the ends of the runs of characters in a range."""
+    is_inside = _is_between(codes, first, last)
     edges = (is_inside[1:] != is_inside[:-1]).nonzero()[0]
     edges += 1
     return edges[::2], edges[1::2]
+
+
+def _is_between(codes: np.ndarray, first: str, last: str) -> np.ndarray:
+    """Whether each character is in a range. Codes below it wrap round, and so lie above it."""
+    return codes - ord(first) <= ord(last) - ord(first)
 
 
 def _slots(keys: np.ndarray) -> np.ndarray:

@@ -11,7 +11,6 @@ from kalbur.config import Task
 from kalbur.data.fingerprints import Fingerprinter
 from pipelines import kept
 from pipelines.names import named, quoted
-from pipelines.remasking import joined_fingerprints
 from pipelines.rows import kept_names, kept_struct
 from udfs.text import stored_text
 
@@ -43,8 +42,7 @@ def _planned(plan: DataFrame, change: str) -> DataFrame:
 
 
 def to_score(plan: DataFrame) -> DataFrame:
-    no_fingerprints = F.lit(None).cast("array<long>").alias("text_fingerprints")
-    return _planned(plan, "score").select(*TRACKED, "kept", "text", no_fingerprints)
+    return _planned(plan, "score").select(*TRACKED, "kept", "text")
 
 
 def left_behind(plan: DataFrame, classified: DataFrame, task: Task) -> DataFrame:
@@ -53,18 +51,13 @@ def left_behind(plan: DataFrame, classified: DataFrame, task: Task) -> DataFrame
     if task.mode == "snapshot":
         rows = rows.join(plan.select("id"), "id", "left_semi")
     stored = kept_struct([named(name) for name in sorted(kept_names(task).values())])
-    return rows.select(F.lit("score").alias("change"), *TRACKED[1:], stored, "text", "text_fingerprints")
+    return rows.select(F.lit("score").alias("change"), *TRACKED[1:], stored, "text")
 
 
 def scored(rows: DataFrame, predict: Callable[[Column], Column], masker: Masker) -> DataFrame:
-    earlier = F.col("text_fingerprints").alias("earlier")
-    predicted = masker.with_masked_kept(rows).select(*TRACKED, "kept", earlier, predict(F.col("text")).alias("answer"))
-    return (
-        predicted.select(*TRACKED, "kept", "earlier", "answer.*")
-        .withColumn("text_fingerprints", joined_fingerprints(F.col("earlier"), F.col("text_fingerprints")))
-        .withColumns({"model_label": F.col("label"), "labelled_by": F.lit("model")})
-        .drop("earlier")
-    )
+    predicted = masker.with_masked_kept(rows).select(*TRACKED, "kept", predict(F.col("text")).alias("prediction"))
+    by_model = [F.col("prediction.label").alias("model_label"), F.lit("model").alias("labelled_by")]
+    return predicted.select(*TRACKED, "kept", "prediction.*", *by_model)
 
 
 def refreshed(plan: DataFrame, masker: Masker) -> DataFrame:

@@ -85,7 +85,7 @@ def classify(warehouse: Warehouse, name: str, configured: Task, folder: Path, fl
                 checks += check_source(run, folder, configured)
                 if not flags.accept_new_texts:
                     checks += check_replaced(folder, task, plan, counts, published)
-            night = Night(run, task, model, outputs, plan, counts, flags.rescore)
+            night = Night(run, task, model, outputs, plan, counts, flags.rescore, has_derived_ids(configured))
             night.check(checks)
             night.publish(staging)
         finally:

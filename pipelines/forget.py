@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import NumericType
 
 from kalbur.config import Config, Task
-from kalbur.data.fingerprints import flattened
+from kalbur.data.fingerprints import Fingerprinter, Fingerprints, flattened, have_any
 from kalbur.errors import InputError
 from pipelines import erasing
 from pipelines.daily import write_daily
@@ -24,7 +24,7 @@ from pipelines.origins import content_origins, id_origins, ids_of
 from pipelines.run import recorded_run
 from pipelines.salts import salt_of
 from pipelines.schemas import SHARED
-from pipelines.warehouse import Warehouse
+from pipelines.warehouse import Warehouse, conform
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,10 @@ def forget(warehouse: Warehouse, folder: Path, tasks: Mapping[str, Task], typed:
         for name in reversed(list(tasks)):  # a level comes after the one that it reads
             with recorded_run(warehouse, name, "forget") as run:
                 models += (trained := trained_on(warehouse, name, ids, texts))
-                removed = erasing.erase(warehouse, name, gone, bool(trained))
+                twins = pd.DataFrame(
+                    {"key": "", "text": _labelled_twins(warehouse, name, fingerprinter, texts)}, dtype=object
+                )
+                removed = erasing.erase(warehouse, name, pd.concat([gone, twins]), bool(trained))
                 write_daily(run)
                 run.facts["rows_deleted"] = removed.get(f"{name}_classified", 0)
             rows |= {table: rows.get(table, 0) + count for table, count in removed.items() if count}
@@ -106,6 +109,23 @@ def _texts(warehouse: Warehouse, tables: Mapping[str, list[str]], wanted: DataFr
         frames.append(rows.select(row_name(rows).alias("key"), *{"text", "text_fingerprints"} & {*rows.columns}))
     stored = reduce(partial(DataFrame.unionByName, allowMissingColumns=True), frames)
     return stored.join(F.broadcast(wanted), "key", "left_semi").distinct().toPandas()
+
+
+def _labelled_twins(
+    warehouse: Warehouse, task: str, fingerprinter: Fingerprinter, forgotten: list[Fingerprints]
+) -> list[str]:
+    """The forgotten texts as training's tables hold them, where they may be masked in another way."""
+    twins: set[str] = set()
+    for table in filter(warehouse.has, erasing.LABELLED_TABLES):
+        rows = conform(warehouse.read(table).where(F.col("task") == task), SHARED[table])
+        no_fingerprints = F.lit(None).cast("array<long>")
+        beside = F.col("text_fingerprints") if "text_fingerprints" in rows.columns else no_fingerprints
+        columns = [name for names in erasing.TEXT_BY_ID.values() for name in names if name in rows.columns]
+        texts = rows.select(F.explode(F.array(*columns)).alias("text"), beside.alias("beside"))
+        stored: pd.DataFrame = texts.dropna(subset="text").distinct().toPandas()
+        fingerprints = fingerprinter.of_stored(stored.text.tolist(), stored.beside)
+        twins.update(stored.text[have_any(fingerprints, flattened(forgotten))])
+    return sorted(twins)
 
 
 def _by_content(warehouse: Warehouse, folder: Path, tasks: Mapping[str, Task], wanted: DataFrame) -> list[Entry]:

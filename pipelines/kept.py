@@ -8,11 +8,12 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, DataType, MapType, NumericType, StringType, StructType
 
-from kalbur.data.kept_columns import CLEAR, KEEP_CLEAR, PROSE, decide
+from kalbur.data.kept_columns import CLEAR, KEEP_CLEAR, PLACEHOLDER, PROSE, decide
 from kalbur.text import Masking
 from pipelines.names import id_text, named
 from udfs.text import cleaned, each_cleaned
 
+SAMPLE_ROWS = 50_000
 SAMPLE_VALUES = 5_000
 SAMPLE_CHARACTERS = 300
 
@@ -33,7 +34,7 @@ def decide_columns(
 ) -> dict[str, str]:
     """Decide on each named column from its values in the tables, unless that is `known` or the config has `fixed` it.
 
-    A column that has held nothing yet stays undecided.
+    A column that has held nothing telling yet stays undecided.
     """
     decisions = dict(known)
     for name in names:
@@ -47,9 +48,9 @@ def decide_columns(
                 decisions[path] = fixed[name]
             elif decisions.get(path, KEEP_CLEAR) == KEEP_CLEAR:
                 decisions.pop(path, None)
-                if values := _sample(found):
-                    is_text = any(isinstance(leaf.kind, StringType) for _, leaf in found)
-                    decisions[path] = decide(name + path.removeprefix(name.lower()), values, is_text)
+                is_text = any(isinstance(leaf.kind, StringType) for _, leaf in found)
+                if decision := decide(name + path.removeprefix(name.lower()), _sample(found), is_text):
+                    decisions[path] = decision
     return decisions
 
 
@@ -119,10 +120,10 @@ def _rebuilt(value: Column, kind: DataType, path: str, decisions: Decisions) -> 
 
 
 def _sample(found: list[tuple[DataFrame, _Leaf]]) -> list[str]:
-    """Some of a leaf's distinct values that are not blank, from each table."""
+    """Some of a leaf's distinct values that are no placeholders, from each table."""
     parts = []
     for table, leaf in found:
         values = table.select(F.explode(leaf.values).alias("value"))
         texts = values.select(F.trim(id_text(values, "value")).substr(1, SAMPLE_CHARACTERS).alias("value"))
-        parts.append(texts.where(~F.col("value").isin("", "NaN")).limit(SAMPLE_VALUES))
+        parts.append(texts.where(~F.col("value").rlike(PLACEHOLDER)).limit(SAMPLE_ROWS).distinct().limit(SAMPLE_VALUES))
     return sorted({row.value for row in reduce(DataFrame.union, parts).collect()})

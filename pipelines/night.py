@@ -21,7 +21,6 @@ from pipelines.plan import OUTCOMES, Counts
 from pipelines.progress import reporting
 from pipelines.remasking import Remasking
 from pipelines.repinning import repin
-from pipelines.rows import has_derived_ids
 from pipelines.run import Run
 from pipelines.session import is_local, setting
 from pipelines.staging import Staged, Staging
@@ -45,6 +44,7 @@ class Night:
     plan: DataFrame
     counts: Counts
     rescore: bool
+    derived_ids: bool  # the ids are salted hashes, made by this task or by its first level
 
     def check(self, checks: list[gate.Check]) -> None:
         task, counts, published = self.task, self.counts, self.outputs.read(self.outputs.classified)
@@ -75,7 +75,7 @@ class Night:
         """The first part holds every change to a published row. Any further ones only add new ids."""
         run, outputs, parts = self.run, self.outputs, len(self._part_sizes)
         staging.begin_publishing()
-        repin(outputs, first, has_derived_ids(self.task))
+        repin(outputs, self.task, first, self._masker.fingerprinter, self.derived_ids)
         outputs.prepare()
         if outputs.rewrites:
             self._mask_again()
@@ -85,7 +85,7 @@ class Night:
         for part in range(1, parts):
             log.info("%s: %d of %d parts are published", run.task, part, parts)
             later = self._stage(staging, part)
-            repin(outputs, later, derived_ids=False)
+            repin(outputs, self.task, later, self._masker.fingerprinter, self.derived_ids)
             outputs.publish(self._corrected(later), replaces=False)
             devices.update(later.devices)
         outputs.release(first)
@@ -137,8 +137,10 @@ class Night:
         sizes: dict[int, int] = dict(counted)
         return [sizes.get(part, 0) for part in range(self._parts)]
 
-    @property
+    @cached_property
     def _parts(self) -> int:
+        if self.derived_ids and not self.counts.published and self.outputs.classified in self.outputs.existing:
+            return 1  # every id is new, as after a new secret: a corrected row must go and come back in one part
         rows = self.task.commit_rows or (NEURAL_COMMIT_ROWS if MODELS[self.model.model].neural else COMMIT_ROWS)
         return min(max(1, math.ceil(self.counts.to_add / rows)), MAX_PARTS)
 

@@ -10,14 +10,14 @@ from pyspark.sql.types import StructField, StructType
 from kalbur.errors import InputError
 from pipelines import corrections, schemas
 from pipelines.names import quoted
-from pipelines.remasking import still_shown
+from pipelines.remasking import joined_fingerprints, still_shown
 from pipelines.retyping import is_empty
 from pipelines.staging import Staged
 from pipelines.table_settings import UNSETTLED, TableSettings
 from pipelines.warehouse import FORMAT, FORMAT_KEY, Warehouse, conform
 
 PUBLISHED = ("score", "refresh", "withdraw", "delete")
-REFRESHED = ["text", "text_fingerprints", "text_hash", "row_hash", "source_updated_at"]
+REFRESHED = ["text", "text_hash", "row_hash", "source_updated_at"]
 NEW_IN_FORMAT_2 = ("review_reason", "text_fingerprints")
 
 
@@ -184,16 +184,21 @@ class Outputs:
         merge, change = self._merge(self.classified, staged.of(*PUBLISHED), "id"), F.col("new.change")
         kept = {quoted(name): F.col(f"new.kept.{quoted(name)}") for name in self.kept}
         whole = _from_new([name for name in self.schemas[self.classified].names if name not in self.kept]) | kept
+        # While its text is the same, a row is also known by how earlier maskings left it.
+        earlier = F.when(F.expr("old.text_hash = new.text_hash"), F.col("old.text_fingerprints"))
+        fingerprints = {"text_fingerprints": joined_fingerprints(earlier, F.col("new.text_fingerprints"))}
         if staged.count("delete", "withdraw"):
             merge = merge.whenMatchedDelete(change.isin("delete", "withdraw"))
         if staged.count("refresh"):
             words = F.col("old.top_words")
             words = F.when(F.expr("old.text = new.text"), words).otherwise(still_shown(words, F.col("new.text")))
-            merge = merge.whenMatchedUpdate(change == "refresh", _from_new(REFRESHED) | kept | {"top_words": words})
+            merge = merge.whenMatchedUpdate(
+                change == "refresh", _from_new(REFRESHED) | kept | fingerprints | {"top_words": words}
+            )
         if staged.count("score"):
             if replaces:  # with no matched clause, Delta reads only the ids and rewrites no file
                 merge = merge.whenMatchedUpdate(
-                    change == "score", whole | {"first_classified_at": "old.first_classified_at"}
+                    change == "score", whole | fingerprints | {"first_classified_at": "old.first_classified_at"}
                 )
             merge = merge.whenNotMatchedInsert(change == "score", whole)
         merge.execute()

@@ -87,6 +87,7 @@ def _compare(
     return decide(
         fresh.assign(current=fresh.text.map(current_answers)),
         earlier.assign(current=earlier.text.map(current_answers), new=earlier.text.map(new_answers)),
+        routes_better=not rival.routes_by_label,
     )
 
 

@@ -7,17 +7,20 @@ import pandas as pd
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from kalbur.data.same_text import is_same_but_for_masks
+from kalbur.config import Task
+from kalbur.data.fingerprints import Fingerprinter
+from kalbur.text import clean
 from pipelines import corrections
 from pipelines.names import named
 from pipelines.outputs import Outputs
 from pipelines.rows import kept_struct
 from pipelines.staging import Staged
+from pipelines.warehouse import conform
 
 PINS = ["key", "text_hash", "new_key", "new_hash"]
 
 
-def repin(outputs: Outputs, staged: Staged, derived_ids: bool) -> None:
+def repin(outputs: Outputs, task: Task, staged: Staged, fingerprinter: Fingerprinter, derived_ids: bool) -> None:
     """Give tonight's id and hash to each correction that was made for the same text under others.
 
     It comes before the rows are published, so a night that dies in between leaves nothing to mend.
@@ -25,22 +28,42 @@ def repin(outputs: Outputs, staged: Staged, derived_ids: bool) -> None:
     applied = corrections.applied(outputs.warehouse, outputs.task) if staged.count("score", "refresh") else None
     if applied is None:
         return
-    pins = applied.select(F.col("id").cast("string").alias("key"), "text_hash", "text").distinct()
-    tonight = staged.of("score", "refresh").select(
+    pins = applied.select(F.col("id").cast("string").alias("key"), "text_hash", "text").dropna().distinct()
+    tonight = _with_fingerprints(outputs, task, staged.of("score", "refresh")).select(
         F.col("id").cast("string").alias("new_key"),
         F.col("text_hash").alias("new_hash"),
         F.col("text").alias("new_text"),
+        "text_fingerprints",
         "kept",
     )
+    columns = [*PINS, "text", "new_text", "text_fingerprints"]
+    candidates = tonight.join(F.broadcast(pins), F.expr("key = new_key and text_hash != new_hash")).select(*columns)
     if derived_ids and staged.count("delete"):
-        candidates = _under_new_ids(pins, tonight, outputs, staged)
-    else:
-        candidates = tonight.join(F.broadcast(pins), F.expr("key = new_key and text_hash != new_hash"))
-    found: pd.DataFrame = candidates.select(*PINS, "text", "new_text").dropna().toPandas()
-    is_same = is_same_but_for_masks if outputs.masking_changed else str.__eq__
-    moved = found.loc[[is_same(*texts) for texts in zip(found.text, found.new_text, strict=True)], PINS]
-    if len(moved):
-        corrections.move(outputs.warehouse, outputs.task, moved.drop_duplicates(["key", "text_hash"]))
+        candidates = candidates.union(_under_new_ids(pins, tonight, outputs, staged).select(*columns))
+    found: pd.DataFrame = candidates.toPandas()
+    is_same = found.text == found.new_text
+    if outputs.masking_changed and len(found):
+        is_same |= _is_same_under_another_masking(found, task, fingerprinter)
+    if is_same.any():
+        moved = found.loc[is_same, PINS].drop_duplicates(["key", "text_hash"])
+        corrections.move(outputs.warehouse, outputs.task, moved)
+
+
+def _with_fingerprints(outputs: Outputs, task: Task, rows: DataFrame) -> DataFrame:
+    """A second level never sees the unmasked text, so its fingerprints are the first level's."""
+    if not task.when or not outputs.masking_changed:
+        return rows
+    first = outputs.warehouse.read(f"{task.when.task}_classified")
+    wanted = rows.select("id", "text_fingerprints").schema
+    return rows.drop("text_fingerprints").join(conform(first, wanted), "id", "left")
+
+
+def _is_same_under_another_masking(found: pd.DataFrame, task: Task, fingerprinter: Fingerprinter) -> pd.Series:
+    before = found.text.tolist()
+    earlier = fingerprinter.of(before, before)
+    now = fingerprinter.of_stored(found.new_text.tolist(), found.text_fingerprints)
+    are_twins = [not set(one).isdisjoint(other) for one, other in zip(earlier, now, strict=True)]
+    return (found.new_text == clean(before, task.masking.rules)) | pd.Series(are_twins, found.index)
 
 
 def _under_new_ids(pins: DataFrame, tonight: DataFrame, outputs: Outputs, staged: Staged) -> DataFrame:

@@ -9,7 +9,7 @@ from pyspark.sql.types import StringType
 
 from expectations import gate
 from kalbur.config import Task
-from kalbur.data.same_text import is_similar, is_within
+from kalbur.data.similar_texts import Likeness
 from kalbur.text import clean
 from pipelines.names import id_text, named
 from pipelines.plan import Counts
@@ -32,10 +32,11 @@ def check_replaced(folder: Path, task: Task, plan: DataFrame, counts: Counts, pu
     if counts.edited < MIN_ROWS or counts.edited <= task.gate.max_replaced * counts.published:
         return []
     pairs = _sample(plan, published)
-    unlike = pairs[[not is_similar(*pair) for pair in zip(pairs.stored, clean(pairs.new.tolist()), strict=True)]]
+    likeness = Likeness(pairs.stored.tolist())
+    unlike = pairs[~pd.Series(likeness.are_similar(pairs.stored, clean(pairs.new.tolist())))]
     scale = counts.edited / len(pairs)
     if len(unlike) * scale > task.gate.max_replaced * counts.published:
-        unlike = unlike[~_in_another_column(folder, task, unlike, plan)]
+        unlike = unlike[~_in_another_column(folder, task, unlike, plan, likeness)]
     if len(unlike) * scale < MIN_ROWS:
         return []
     return gate.replaced_suite(task.gate, share=len(unlike) * scale / counts.published)
@@ -54,7 +55,9 @@ def _sample(plan: DataFrame, published: DataFrame) -> pd.DataFrame:
     return pairs
 
 
-def _in_another_column(folder: Path, task: Task, unlike: pd.DataFrame, plan: DataFrame) -> pd.Series:
+def _in_another_column(
+    folder: Path, task: Task, unlike: pd.DataFrame, plan: DataFrame, likeness: Likeness
+) -> pd.Series:
     """Whether each stored text is still somewhere in its source row, as it is after a change of the `text` setting."""
     source = read_whole(plan.sparkSession, task.source, folder, task.text, task.where)
     columns = [
@@ -65,4 +68,6 @@ def _in_another_column(folder: Path, task: Task, unlike: pd.DataFrame, plan: Dat
     found: pd.DataFrame = rows.where(F.col("key").isin(unlike.key.tolist())).dropDuplicates(["key"]).toPandas()
     texts = dict(zip(found.key, clean(found.texts.tolist()), strict=True))
     pairs = zip(unlike.key, unlike.stored, strict=True)
-    return pd.Series([is_within(stored, texts.get(key, "")) for key, stored in pairs], unlike.index, dtype=bool)
+    return pd.Series(
+        [likeness.is_within(stored, texts.get(key, "")) for key, stored in pairs], unlike.index, dtype=bool
+    )

@@ -13,13 +13,24 @@ from tests.made_up import reviews, tiny_backbone
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
+# These change how Spark runs a query, and not its result. The slow tests that start whole jobs run without them.
+FOR_TINY_TABLES = {
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.shuffle.partitions": "2",
+    "spark.databricks.delta.snapshotPartitions": "1",
+}
+
 
 @pytest.fixture(scope="session")
 def spark():
     from pipelines.session import start_spark
 
     # On tables this small, the JVM's optimising compiler costs more than it saves. Without it, the code cache shrinks.
-    os.environ["SPARK_SUBMIT_OPTS"] = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"
+    compiler = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"
+    settings = " ".join(f"-D{key}={value}" for key, value in FOR_TINY_TABLES.items())
+    os.environ["SPARK_SUBMIT_OPTS"] = f"{compiler} {settings}"
     session = start_spark()
     yield session
     session.stop()

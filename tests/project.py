@@ -67,9 +67,9 @@ class Project:
     def tables(self):
         return {path.parent.name for path in self.warehouse.glob("*/_delta_log")}
 
-    def every_stored_value(self, apart_from=()):
+    def every_stored_value(self):
         """Also from the files that no table version uses any more, and from the logs."""
-        files = [file for file in self.warehouse.rglob("*") if file.is_file() and not {*apart_from} & {*file.parts}]
+        files = [file for file in self.warehouse.rglob("*") if file.is_file()]
         return "".join(
             pd.read_parquet(file).to_json(force_ascii=False, default_handler=str)
             if file.suffix == ".parquet"

@@ -16,11 +16,12 @@ class Decision:
     reason: str
 
 
-def decide(fresh: pd.DataFrame, earlier: pd.DataFrame) -> Decision:
+def decide(fresh: pd.DataFrame, earlier: pd.DataFrame, routes_better: bool = False) -> Decision:
     """From the new run's test rows and the current model's own, less any that either model was fitted on.
 
     Both have `key`, `label`, and each model's answer in `new` and `current`. The new rows alone would not do:
-    where their labels are spoilt, both models score alike on them.
+    where their labels are spoilt, both models score alike on them. `routes_better` says that only the new model
+    routes each label on its own, which is worth a gap that may be chance.
     """
     pooled = pd.concat([fresh, earlier]).drop_duplicates(["key", "label"])
     if _clearly_worse(earlier):
@@ -30,11 +31,14 @@ def decide(fresh: pd.DataFrame, earlier: pd.DataFrame) -> Decision:
             False, f"A comparison needs {MIN_ROWS} test rows that neither model was fitted on; {count} are."
         )
     rows = fresh if len(fresh) >= MIN_ROWS else pooled
-    if _right(rows, "new").sum() < _right(rows, "current").sum():
+    is_behind = _right(rows, "new").sum() < _right(rows, "current").sum()
+    if is_behind and (_clearly_worse(rows) or not routes_better):
         doubt = "" if _clearly_worse(rows) else " The gap may be chance."
         return Decision(False, f"It is worse on test rows that neither model was fitted on: {_scores(rows)}.{doubt}")
     if not beats_chance(pooled.label, pooled.new):
         return Decision(False, f"It is no better than guessing: {_scores(pooled)}. Check the labels.")
+    if is_behind:
+        return Decision(True, f"It routes each label on its own, and is within chance on test rows: {_scores(rows)}.")
     return Decision(True, f"It is no worse on test rows that neither model was fitted on: {_scores(rows)}.")
 
 

@@ -3,7 +3,7 @@
 import re
 
 from kalbur.text.casing import fold
-from kalbur.text.masking_rules import MASK_NAME
+from kalbur.text.masking_rules import MASKS
 
 _LETTER = "abcdefghijklmnopqrstuvwxyzçğıöşüABCDEFGHIJKLMNOPQRSTUVWXYZÇĞİÖŞÜ"
 _MARK = ".,;:!?'’\"“”…()#*-"
@@ -17,7 +17,8 @@ LIGHT_HINT = "|".join(
     ]
 )
 
-_PLACEHOLDER = re.compile(rf"\[({MASK_NAME})\]", re.IGNORECASE)
+# Only these, since case is gone by now, and a subject's own [acil] is a word. So is the name of a user's mask.
+_PLACEHOLDER = re.compile(rf"\[({'|'.join(MASKS)}|LINK|KISI|SAYI)\]", re.IGNORECASE)
 _VARIABLE = re.compile(
     r"(?P<LINK>(?:https?://|(?<!\w)www\.)\S*[^\s.,;:!?)\"'”’]"
     r"|(?<![\w.@-])(?:[\w-]++\.){1,4}(?:com|org|gov|edu|net(?=\.tr|/)|ly(?=/)|co(?=/))(?:\.tr)?\b(?:/\S*)?)"

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from kalbur.text.batches import matches, split
 from kalbur.text.casing import fold_composed
+from kalbur.text.masking_rules import MASK_NAME
 from kalbur.text.words import EMOJI
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 LETTERS = 4
 _COMMONEST = 200
 # Masks, handles and links match first, and do not count.
-_WORD = re.compile(rf"\[[A-Z]+\]['’]?\w*|@\w+|(?i:https?://|www\.)\S*|([^\W\d_]{{2,}}|{EMOJI})")
+_WORD = re.compile(rf"\[{MASK_NAME}\]['’]?\w*|@\w+|(?i:https?://|www\.)\S*|([^\W\d_]{{2,}}|{EMOJI})")
 
 
 class Beginnings:

@@ -14,6 +14,7 @@ from kalbur.text.batches import to_arrow
 from kalbur.text.casing import fold_composed
 from kalbur.text.familiar import LETTERS, Beginnings
 from kalbur.text.languages import OTHER_SCRIPTS, languages, places, zipf
+from kalbur.text.masking_rules import MASK_NAME
 from kalbur.text.split_texts import SplitTexts
 from kalbur.text.surely_turkish import SurelyTurkish
 
@@ -27,7 +28,7 @@ _ODD_ENDING = 0.01  # the chance that a word begins as one of the corpus does, a
 _FEW_ROWS = 300  # are weighed in less time than RE2 takes to compile its patterns
 
 _STRETCH = re.compile(r"([a-z])\1\1+")
-_NO_WORD = rf"\[[A-Z]+\]\S*|[@#]\S+|(?i:https?://|www\.)\S*|[^a-zA-ZÀ-ÖØ-öø-ɏ{OTHER_SCRIPTS} ]"
+_NO_WORD = rf"\[{MASK_NAME}\]\S*|[@#]\S+|(?i:https?://|www\.)\S*|[^a-zA-ZÀ-ÖØ-öø-ɏ{OTHER_SCRIPTS} ]"
 
 
 class Understanding:

@@ -1,12 +1,9 @@
 """How a kept column is masked, and whether two texts are one row's."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from kalbur.data.kept_columns import CLEAR, PROSE, decide
-from kalbur.data.same_text import is_same_but_for_masks, is_similar
-from kalbur.text import clean
+from kalbur.data.similar_texts import Likeness
 
 PHONES = [f"0532 000 00 0{number}" for number in range(6)]
 BARE_PHONES = [f"532000000{number}" for number in range(6)]
@@ -40,7 +37,20 @@ NAMES = ["Ayşe Örnekoğlu", "MEHMET YILMAZ", "zeynep kaya"]
         ("musteri_no", ["10000000146", "10000000147", "10000000148"], CLEAR),
         ("customer_id", ["C-1", "4111111111111111"], CLEAR),
         ("sikayet_no", ["2026/114"], CLEAR),
-        ("x", ["SIP-0042", "SIP-0043"], CLEAR),
+        ("x", [f"SIP-004{number}" for number in range(5)], CLEAR),
+        *[
+            (name, BARE_PHONES, "[TELEFON]")
+            for name in ("arayan_no", "hat_no", "numara", "caller_id", "contact_number")
+        ],
+        ("abone_no", [f"(532) 000 00 0{number}" for number in range(5)], "[TELEFON]"),
+        *[(name, NAMES, "[AD]") for name in ("sube_muduru", "firma_yetkilisi", "team_lead")],
+        *[(name, ["Xyz", "Ayna"], "[AD]") for name in ("hasta_soyadi", "lname", "musteri_adi", "ad")],
+        ("plaka", ["34 ABC 123"], "[PLAKA]"),
+        ("sms_kodu", ["481516"], "[SIFRE]"),
+        *[(name, BARE_PHONES, CLEAR) for name in ("musterino", "customerid", "cif", "tesisat", "mobil_siparis_no")],
+        *[(name, ["123456789012"], CLEAR) for name in ("phone_call_id", "kart_islem_no", "vergi_matrahi")],
+        ("sifre_durumu", ["Aktif", "Pasif"], CLEAR),
+        ("telefon", ["-", "YOK", "0"], None),
         ("tutar", ["1.250,50 TL", "5320000000"], CLEAR),
         ("created_at", ["2026-01-31 10:00"], CLEAR),
         ("dogum_tarihi", ["01.02.1980"], CLEAR),
@@ -63,7 +73,7 @@ def test_a_column_of_text(name, values, decision):
         ("order_no", BARE_PHONES, CLEAR),
         ("musteri", [BARE_PHONES[0], "17", "18"], CLEAR),
         ("puan", ["1", "5"], CLEAR),
-        ("mobil", ["0", "1"], CLEAR),
+        ("mobil", ["0", "1"], None),
     ],
 )
 def test_a_column_of_numbers(name, values, decision):
@@ -78,18 +88,10 @@ TEXT = "Üç gündür suyumuz akmıyor, çağrı merkezi de açmıyor"
     [TEXT.upper(), TEXT.encode("ascii", "replace").decode(), f"Su kesintisi\n{TEXT}. Hâlâ bekliyoruz.", TEXT[:25]],
 )
 def test_an_edited_or_re_encoded_text_is_similar(new):
-    assert is_similar(TEXT, new)
+    assert Likeness([]).are_similar([TEXT], [new]) == [True]
 
 
-def test_another_text_is_not_similar():
-    assert not is_similar(TEXT, "Film çok uzundu ama oyunculuklar harikaydı")
-
-
-@given(
-    st.lists(st.sampled_from(["kargo", "geç", "0555 000 00 00,", "adım Ayşe Örnekoğlu,", "a@ornek.net"]), max_size=8)
-)
-def test_a_text_is_the_same_under_any_masking_until_a_word_changes(words):
-    text = " ".join(["ürün", *words])
-    [masked] = clean([text])
-    assert is_same_but_for_masks(text, masked)
-    assert not is_same_but_for_masks(f"iyi {text}", f"kötü {masked}")
+def test_another_text_is_not_similar_even_inside_the_same_form():
+    form = "Bu ileti web sitemizdeki başvuru formundan gönderilmiştir. {} Lütfen bu iletiyi yanıtlamayınız."
+    stored = [form.format(text) for text in (TEXT, "Kartım çalındı, hemen kapatın", "Film çok uzundu ve sıkıcıydı")]
+    assert Likeness(stored).are_similar(stored, [stored[0], stored[2], stored[1]]) == [True, False, False]

@@ -113,3 +113,10 @@ def test_guessing_is_told_from_skill_where_one_label_has_most_rows():
     assert beats_chance(actual, finds_most)
     assert not beats_chance(actual, pd.Series(["usual"] * 300))
     assert sum(beats_chance(actual, pd.Series(random.permutation(finds_most))) for _ in range(200)) <= 8
+
+
+def test_routing_by_label_is_worth_a_gap_that_may_be_chance_but_no_clear_one():
+    by_chance = answers(100, range(6), range(95, 100))
+    clearly = answers(100, range(20))
+    assert [decide(by_chance, answers(0), routes_better).use for routes_better in (False, True)] == [False, True]
+    assert not decide(clearly, answers(0), routes_better=True).use

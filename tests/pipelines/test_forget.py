@@ -15,7 +15,8 @@ from pipelines.warehouse import Warehouse
 from tests.made_up import reviews
 from tests.project import Project
 
-ID, NAME = 987654321987, "zübeyir"
+ID = 987654321987
+NAME = "zımbırtı"  # a word of the row's own that no mask hides
 SECOND_LEVEL = """
     [tasks.topics]
     when = { task = "reviews", label = "olumsuz" }
@@ -182,3 +183,18 @@ def test_another_project_of_one_warehouse_keeps_its_own_rows(spark, tmp_path):
 
     assert left_in(tmp_path / "theirs") == [1, 2]
     assert left_in(ours.rename(tmp_path / "moved")) == [2]
+
+
+@pytest.mark.slow
+def test_a_test_row_goes_although_it_is_masked_in_another_way(project):
+    secret = f"{NAME} ürün berbat, adım Ayşe Örnekoğlu"
+    labelled = reviews(140)[["text", "label", "split"]]
+    labelled.loc[len(labelled)] = [secret, "olumsuz", "test"]
+    project.write(labelled, name="labelled")
+    project.configure(training='split = "split"')
+    assert project.kalbur("train", "--promote", "never") == 0
+    project.configure('id = "id"\nmasking.allow = ["Ayşe Örnekoğlu"]')
+    project.write([(ID, secret), (1, "ürün güzel")])
+    project.night()
+    assert project.kalbur("forget", str(ID)) == 0
+    assert NAME not in project.table("test_rows").to_csv()

@@ -39,7 +39,7 @@ def test_a_re_encoded_source_and_another_text_setting_pass_that_gate(project):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("task", ['id = "id"', 'keep = ["id"]\nmode = "snapshot"'])
+@pytest.mark.parametrize("task", ['id = "id"', 'keep = ["id"]\nmode = "snapshot"\ncommit_rows = 10'])
 def test_corrections_outlast_a_lost_secret(project, task):
     project.configure(task)
     project.write([(number, f"{GOOD} 0532 000 00 0{number % 2}") for number in range(30)])
@@ -83,3 +83,19 @@ def test_a_table_follows_when_its_partition_folders_keep_their_zeros(project):
         assert project.night() == (0, 2, 0, 0)
         assert project.labels() == before
         assert sorted(project.table("reviews_classified").sube) == ["007", "012"]
+
+
+@pytest.mark.slow
+def test_a_second_level_with_derived_ids_keeps_its_corrections_through_a_lost_secret(project):
+    level = '[tasks.topics]\nwhen = { task = "reviews", label = "olumsuz" }\n'
+    level += 'training = { source = "labelled.parquet", label = "label" }'
+    project.configure('mode = "snapshot"', rest=level)
+    assert project.kalbur("train", "--task", "topics") == 0
+    project.write([(BAD,)], ["text"])
+    project.night()
+    [row_id] = project.labels("topics")
+    assert project.kalbur("sql", f"insert into topics_corrections (id, label) values ('{row_id}', 'olumlu')") == 0
+    shutil.rmtree(project.warehouse / "_secret")
+    project.night("--rescore")
+    assert row_id not in project.labels("topics")
+    assert list(project.labels("topics").values()) == ["olumlu"]

@@ -96,8 +96,10 @@ def test_the_first_night_masks_what_is_stored_and_keeps_every_label(desk, capsys
     ]
     assert "berbat" in rows.top_words[2]
     assert "berbat" in set(desk.table("terms").term)
-    assert desk.kalbur("maintain", "--purge-history") == 0
-    stored = lower(desk.every_stored_value(apart_from=["_models"]))
+    tables = [desk.table(name).to_json(force_ascii=False, default_handler=str) for name in desk.tables()]
+    reports = [file.read_text() for file in desk.warehouse.glob("_reports/*/*.html")]
+    assert len(reports) == 2  # the last training's, for each task
+    stored = lower("".join(tables + reports))
     assert re.findall(r"ayşe|mehmet|burak|hüseyin|fatma|emine|örnek[oçl]\w*|deneme\w+|000 00 0\d", stored) == []
 
 
@@ -128,6 +130,15 @@ def test_its_forgotten_list_and_fitted_rows_still_match(desk, capsys):
     assert desk.kalbur("train", "--task", "reviews") == 0
     assert desk.last_run().rows_read == len(labelled()) - 3
     assert "test rows that neither model was fitted on" in capsys.readouterr().out
+
+
+@pytest.mark.slow
+def test_a_row_that_is_edited_on_the_first_night_takes_no_correction_along(desk):
+    edited = (2, "ekran bozuk rezalet, adım Ayşe Örnekoğlu", *ROWS[1][2:])
+    desk.write([ROWS[0], edited, *ROWS[2:]], COLUMNS)
+    desk.night()
+    assert by_person(desk, "reviews") == {}
+    assert by_person(desk, "topics") == {3: "ürün", 6: "teslimat"}
 
 
 if __name__ == "__main__":

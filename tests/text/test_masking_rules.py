@@ -81,8 +81,12 @@ def test_mask_identifiers_leaves_names():
 
 
 @pytest.mark.parametrize("name", PREPARATIONS)
-@pytest.mark.parametrize("own", ["AD", "SIFRE", "POLICE", "POLICE_NO2"])
-def test_preparations_treat_every_mask_alike(name, own):
+@pytest.mark.parametrize("own", ["AD", "SIFRE"])
+def test_preparations_treat_every_built_in_mask_alike(name, own):
     preparation = Preparation.fit(name, ["dün geldi"])
     [expected, prepared] = preparation.apply(["dün [TCKN]'ye geldi", f"dün [{own}]'ye geldi"])
     assert prepared == expected.replace("TCKN", own).replace("tckn", own.lower())
+
+
+def test_a_word_in_brackets_is_prepared_as_stored_models_learned_it():
+    assert Preparation("folded").apply(["[Acil] kargo [POLICE]"]) == ["[acil] kargo [police]"]

@@ -81,6 +81,18 @@ eşim {AD:Can Yılmaz} adına kayıtlı hat
 {AD:Robert van Ornekdijk} aradı
 Saygılarımla, {AD:Umut Örnekçi}
 {AD:II. Abdülhamid} dönemi
+{AD:I. Süleyman} dönemi
+dün {AD:Berivan Kiraz} aradı
+dün {AD:Mehmet Oturan} adına açılmış
+{AD:Deniz Balıkçı} adına kayıtlı
+dün {AD:Muhammed el Hasan} aradı
+dün {AD:Khaled Mansour} aradı
+dün {AD:Blerta Berisha} aradı
+dün {AD:Oksana Denemenko} aradı
+dün {AD:Sardor Karimov} aradı
+dün {AD:Thorsten Brandhoff} aradı
+dün {AD:Giuseppina de Ornellini} aradı
+yönetmen {AD:Zdenko Ornekowitz} aradı
 bana {SIFRE:902817} şeklinde bir SMS şifresi geldi
 kodu istedi ben de {SIFRE:553120} diye söyledim
 Müş. No: {NUMARA:5512098}, Kadıköy V.D. {NUMARA:1234567891}
@@ -91,6 +103,7 @@ BY_CAPITALS = [
     "oğlum {AD:Umut} okula gidemedi",
     "Ben {AD:Şirvan Örnekçi}, aboneyim",
     "{AD:Ahmet Güzel} aradı",
+    "dün {AD:Tarvo Ornekkinen} aradı",
 ]
 STAY = """
 şifre yazıp 2222'ye gönderdim, şifremi 2200'a mesaj atarak aldım
@@ -110,6 +123,10 @@ bir adım atmadılar, adım adım anlattım, benim adıma fatura geldi
 teşekkür edip kapattım, kim bilir, mıknatısı güçlü
 Kamil Koç otobüsü, Calvin Klein parfüm, Hacı Şakir sabun
 Aras Kargo getirmedi, Selçuk şubesi kapalı, whey protein
+power bank aldım, candy crush oynadım, ford fiesta ve galaxy note için uygun
+Kadıköy Moda'da, Buca İzmir'de, Düden Şelalesi'nde, New York'ta
+dikkat edin derim, üstünde yazan ölçüler, paranızı heba etmeyin, şakır şakır akıyor
+can yakar, sevgi dolu, deniz kenarı, güneş alan oda, hale gelir, ben de aldım
 Lifebox adlı uygulama, beyin yakan film, ben Turkcell müşterisiyim
 """.strip().splitlines()
 MESSAGES = [

@@ -27,7 +27,11 @@ _INFLECTED = re.compile(
 )
 _CASE_ENDING = re.compile(rf"{_CASE}|[dt][iu]r")
 _LONG_STEM = 5
-SURNAME_ENDINGS = ("oglu", "vich", "ovic", "evic", "wicz", "vski", "wski", "nski", "sson", "berg", "ulos")
+_VERB_ENDINGS = ("di", "du", "ti", "tu")
+SURNAME_ENDINGS = (
+    "oglu", "vich", "ovic", "evic", "wicz", "vski", "wski", "nski", "sson", "berg", "ulos", "adze", "idze", "enko",
+    "iyev", "ayev", "yeva", "imov", "anov", "arov", "ilov", "edov", "mova", "rova", "kova",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,8 @@ class Lexicon:
     stems: frozenset[str]  # of ordinary words, Turkish and English
     ambiguous: frozenset[str]  # names that are words too
     seldom_words: frozenset[str]  # names that are words too, but far more often names
+    word_surnames: frozenset[str]  # words that are a surname only after a first name
+    things: frozenset[str]  # brands, places and the English of products
     not_names: tuple[str, ...]  # brands and phrases that look like a full name
     brand_words: frozenset[str]  # the words of those
 
@@ -51,6 +57,7 @@ class Traits:
     is_first_name: bool
     is_turkish: bool  # a Turkish first name
     is_surname: bool
+    is_word_surname: bool  # a word that is a surname too
     is_common: bool  # a listed ordinary word
     is_ambiguous: bool  # a word, though it may be a name too
     is_rare: bool  # no word that the lists know, as most surnames are not
@@ -74,6 +81,8 @@ def lexicon() -> Lexicon:
         stems=ordinary | {word[:-1] + _SOFTENED[word[-1]] for word in ordinary if word[-1] in _SOFTENED},
         ambiguous=ordinary | _words("also_words"),
         seldom_words=_words("seldom_words"),
+        word_surnames=_words("word_surnames"),
+        things=_words("things"),
         not_names=tuple(_read("not_names").splitlines()),
         brand_words=_words("not_names"),
     )
@@ -88,22 +97,24 @@ def traits(word: str) -> Traits:
     is_common = word in known.stems
     is_ambiguous = word in known.ambiguous
     is_starred = word.endswith("**")
-    is_rare = len(word) > 2 and not is_ambiguous and not is_ordinary(word)
+    is_rare = len(word) > 2 and not is_ambiguous and word not in known.things and not is_ordinary(word)
     is_surname = word in known.surnames or (len(word) > 5 and word.endswith(SURNAME_ENDINGS))
+    is_word_surname = word in known.word_surnames
     is_sure_surname = is_surname and not is_common
     is_middle_name = is_first_name and not is_common
     return Traits(
         is_first_name=is_first_name,
         is_turkish=is_turkish,
         is_surname=is_surname,
+        is_word_surname=is_word_surname,
         is_common=is_common,
         is_ambiguous=is_ambiguous,
         is_rare=is_rare,
         stands_alone=is_turkish and not is_ambiguous and word not in known.seldom_words,
         is_sure_surname=is_sure_surname,
         is_sure_name=is_starred or is_sure_surname or (is_first_name and not is_ambiguous),
-        may_be_surname=is_surname or is_rare or is_middle_name or _is_inflected_surname(word),
-        may_be_foreign=len(word) > 3 and not is_ordinary(word, _LONG_STEM),
+        may_be_surname=is_surname or is_word_surname or is_rare or is_middle_name or _is_inflected_surname(word),
+        may_be_foreign=len(word) > 3 and not is_ordinary(word, 2 if word.endswith(_VERB_ENDINGS) else _LONG_STEM),
         is_in_a_brand=word in known.brand_words,
     )
 

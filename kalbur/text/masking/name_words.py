@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from string import ascii_lowercase
 
 from kalbur.text.masking.lexicon import Traits, traits
 from kalbur.text.masking.plain import Row
@@ -20,6 +21,8 @@ _BEFORE_A_NAMESAKE = (
 # What follows the name of a person in the name of a place.
 PLACE = rf"\.? (?:(?:{_BEFORE_A_NAMESAKE}) ){{0,3}}{_NAMESAKE}"
 _PARTICLES = frozenset(re.split(" ", "van von der den de del della di da du la le el al bin ibn dos mac o d"))
+LINKS = _PARTICLES | set(ascii_lowercase)  # what may stand between a first name and a surname
+_ARABIC_PARTICLES = ("el", "al", "bin", "ibn")
 
 _LETTERS = r"[a-z]{1,30}+(?![a-z\d_@])\**+"
 _WORD = re.compile(_LETTERS)
@@ -31,6 +34,7 @@ BUSINESS = (
     r"|otel|eczanesi|turizm|insaat|petrol|tekstil|holding|plaza|residence|kolej|medya|media|digital|sigorta|emlak)\b"
 )
 _AFTER_A_NAME = re.compile(rf"{_NAMESAKE}|{BUSINESS}|(?:{HONORIFICS.replace(' ', '|')})\b")
+_ONLY_AFTER_A_NAME = (" adina", " isimli", " adli ")
 _PREVIOUS = re.compile(r"(?<![\w@#/\\'*\[])([a-z]{1,30}+\**+) {1,2}$")
 _MAX_WORDS = 5
 
@@ -69,15 +73,24 @@ def word_before(row: Row, start: int) -> Word | None:
     return Word(found.start(), found.end(1), found[1], traits(found[1]), row.text) if found else None
 
 
-def last_word(row: Row, first: Word) -> Word:
-    """The last word of the name that opens with this one."""
-    last = first
+def surname_after(row: Row, word: Word) -> Word | None:
+    """The word after a first name, or the next one if that is an initial or a particle. A shop's kind is no surname."""
+    is_link = word.plain in LINKS
+    surname = _past_a_particle(row, word) if is_link else word
+    if not surname or len(surname.plain) == 1 or (is_link and surname.traits.is_ambiguous):
+        return None
+    return None if _AFTER_A_NAME.match(row.plain, surname.start) else surname
+
+
+def last_word(row: Row, first: Word, known_last: Word | None = None) -> Word:
+    """The last word of the name that opens with `first`, and runs at least to `known_last`."""
+    last = known_last or first
     for _ in range(_MAX_WORDS - 1):
         if not (word := word_after(row, last)):
             break
-        if (len(word.plain) == 1 or word.plain in _PARTICLES) and (end := _past_a_particle(row, word)):
+        if word.plain in LINKS and (end := _past_a_particle(row, word)):
             last = end
-        elif _goes_on(first, last, word) and (
+        elif _goes_on(row, first, last, word) and (
             word.traits.is_sure_name or not _AFTER_A_NAME.match(row.plain, word.start)
         ):
             last = word
@@ -86,13 +99,20 @@ def last_word(row: Row, first: Word) -> Word:
     return last
 
 
-def _goes_on(first: Word, last: Word, word: Word) -> bool:
+def _goes_on(row: Row, first: Word, last: Word, word: Word) -> bool:
     if word.traits.is_sure_name:
         return True
     if last is first or last.traits.is_first_name:
-        is_foreign = word.traits.may_be_foreign and not first.traits.is_turkish
-        return word.traits.may_be_surname or is_foreign or (len(word.plain) > 2 and word.is_capitalised)
+        lacks_a_surname = last is first or not last.traits.is_surname
+        is_foreign = word.traits.may_be_foreign and lacks_a_surname and not first.traits.is_turkish
+        is_marked = word.is_capitalised or row.plain.startswith(_ONLY_AFTER_A_NAME, word.end)
+        return word.traits.may_be_surname or is_foreign or (len(word.plain) > 2 and is_marked)
     return word.traits.is_rare and (word.is_capitalised or not first.traits.is_turkish or word.text[last.end] == "-")
+
+
+def _is_listed_after(particle: Word, word: Word) -> bool:
+    """Whether it is a listed surname, or a first name after "el" or "bin", but not after the Turkish "de"."""
+    return word.traits.is_sure_name if particle.plain in _ARABIC_PARTICLES else word.traits.is_sure_surname
 
 
 def _past_a_particle(row: Row, word: Word) -> Word | None:
@@ -104,7 +124,7 @@ def _past_a_particle(row: Row, word: Word) -> Word | None:
     if surname and surname.plain in _PARTICLES:
         surname = word_after(row, surname)
     if surname and (
-        surname.traits.is_rare or surname.traits.is_sure_surname or (surname.is_capitalised and not is_initial)
+        surname.traits.is_rare or _is_listed_after(word, surname) or (surname.is_capitalised and not is_initial)
     ):
         return surname
     return replace(word, end=word.end + 1) if is_initial else None

@@ -1,4 +1,4 @@
-"""Find people's names: by a listed first name or surname, or by a cue before or after them."""
+"""Find people's names: by a listed first name or surname, by a cue before or after them, or by a score."""
 
 from __future__ import annotations
 
@@ -8,19 +8,23 @@ from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
-from kalbur.text.masking.lexicon import SURNAME_ENDINGS, lexicon
+from kalbur.text.masking.lexicon import lexicon
+from kalbur.text.masking.name_pairs import likely_pairs
+from kalbur.text.masking.name_scores import adds_up_to_a_name, may_be_a_name
+from kalbur.text.masking.name_sieve import ORDINARY, Sieve, Sifted
 from kalbur.text.masking.name_words import (
     BUSINESS,
     HONORIFICS,
     PLACE,
     Word,
     last_word,
+    surname_after,
     word_after,
     word_at,
     word_before,
 )
 from kalbur.text.masking.plain import Row
-from kalbur.text.masking.scan import Finder, Scan, WordLists
+from kalbur.text.masking.scan import Finder, Listed, Scan
 from kalbur.text.masking.spans import Span
 
 if TYPE_CHECKING:
@@ -43,7 +47,7 @@ _NO_OTHER_SENSE = r"(?<!\bbir )(?<!geri )(?<!ilk )(?<!kullanici )(?<!adim )(?<!\
 _OWN_NAME = rf"{_NO_OTHER_SENSE}(?:adim|ismim)(?:,? (?:ve )?soy ?(?:adim|ismim))?"
 _FIELD = r"(?:adi?|isim|ismi)[ ,/-]{0,2}(?:ve )?soy ?(?:adi?|isim|ismi)|(?<![a-z] )(?:adi?|isim)(?= ?:)"
 _SURNAME = r"soy(?:adim|ismim)|(?<=kizlik )soy(?:adi?|ismi)|soy(?:adi?|isim|ismi)(?= ?:)"
-_TITLE = r"(?:dr|av|prof|doc|mrs?|(?P<regnal>i[iv]|iii|vi{1,3}))(?=\.)"
+_TITLE = r"(?:dr|av|prof|doc|mrs?|(?<!')(?P<regnal>i[iv]?|iii|vi{1,3}))(?=\.)"
 _LABEL = re.compile(
     rf"(?:(?P<surname>{_SURNAME})|(?P<own>{_OWN_NAME}|{_FIELD})|(?P<closing>saygilar[a-z]*)|{_TITLE})"
     r"""(?: ise| de| da)?[\s:;,.="-]{1,4}+(?=[a-z])"""
@@ -66,43 +70,53 @@ def name_starts(scan: Scan) -> Iterator[tuple[Finder, np.ndarray]]:
     """Each finder of names, with the words of the batch at which to try it."""
     import numpy as np
 
-    listed = _word_lists().look_up(scan.keys)
+    words = Sifted(scan, _sieve())
+    listed = words.listed()
     yield _from_first_name, listed["sure first names"]
 
     second = scan.following(listed["ambiguous first names"])
     both_capitalised = scan.is_capitalised(second) & scan.is_capitalised(second - 1)
     yield _from_ambiguous_name, second[both_capitalised | listed.has(second, "sure first names", "surnames")] - 1
+    yield _by_score, _in_a_row(scan, listed, "ambiguous Turkish first names", "word surnames")
 
-    surnames = np.union1d(listed["sure surnames"], _endings().look_up(scan.ending_keys).words)
+    surnames = np.union1d(listed["sure surnames"], words.with_a_surname_ending())
+    surnames = surnames[words.kinds[surnames - 1] != ORDINARY]
     yield _from_surname, surnames[~listed.has(surnames - 1, "sure first names") | ~scan.follows_closely(surnames)]
 
     introduced = scan.following(listed["introducers"])
     yield _after_an_introducer, introduced[scan.is_capitalised(introduced) | listed.has(introduced, "first names")]
     labels = listed["labels"]
     yield _after_a_label, labels[~scan.is_in_brackets(labels)]
+    yield _after_a_label, _in_a_row(scan, listed, "the first", "sure first names")
     yield _before_a_cue, listed["followers"]
+    yield _before_a_familiar_word, _in_a_row(scan, listed, "first names", "familiar")
 
-    familiar = scan.following(listed["first names"])
-    yield _before_a_familiar_word, familiar[listed.has(familiar, "familiar")] - 1
+    pairs = likely_pairs(words)
+    yield _by_score, pairs[~listed.has(pairs, "sure first names")]
+
+
+def _in_a_row(scan: Scan, listed: Listed, first: str, second: str) -> np.ndarray:
+    """The words of one list that a word of the other follows closely."""
+    seconds = listed[first] + 1
+    seconds = seconds[listed.has(seconds, second)]
+    return seconds[scan.follows_closely(seconds)] - 1
 
 
 @cache
-def _endings() -> WordLists:
-    return WordLists({"surnames": SURNAME_ENDINGS})
-
-
-@cache
-def _word_lists() -> WordLists:
+def _sieve() -> Sieve:
     known = lexicon()
-    return WordLists(
+    return Sieve(
         {
             "first names": known.turkish_first_names,
             "sure first names": known.first_names - known.ambiguous,
             "ambiguous first names": (known.first_names & known.ambiguous) - {"ben"},
+            "ambiguous Turkish first names": known.turkish_first_names & known.ambiguous,
             "surnames": known.surnames - known.stems,
+            "word surnames": known.word_surnames | (known.surnames & known.stems),
             "sure surnames": known.surnames - known.ambiguous,
             "introducers": _INTRODUCERS.split(),
             "labels": _LABELS.split(),
+            "the first": ["i"],
             "followers": f"{HONORIFICS} {_NAMED}".split(),
             "familiar": _FAMILIAR.split(),
         }
@@ -127,7 +141,8 @@ def _from_ambiguous_name(row: Row, start: int) -> list[Span]:
         return []
     is_turkish = first.traits.is_turkish
     if first.is_capitalised and second.is_capitalised:
-        is_name = second.traits.is_surname or (second.traits.is_rare and is_turkish)
+        is_turkish_surname = second.traits.is_rare or second.traits.is_word_surname
+        is_name = second.traits.is_surname or (is_turkish and is_turkish_surname)
     elif is_turkish:
         is_name = second.traits.is_sure_surname or (second.traits.stands_alone and not first.traits.is_common)
     else:
@@ -144,6 +159,17 @@ def _from_surname(row: Row, start: int) -> list[Span]:
     if not first or not (first.traits.is_rare or first.traits.is_turkish):
         return []
     return _unless_a_thing(row, first, last_word(row, first))
+
+
+def _by_score(row: Row, start: int) -> list[Span]:
+    """Two words that no list is sure of, where the evidence adds up."""
+    first = word_at(row, start) if may_be_a_name(row, start) else None
+    if not first or not (second := word_after(row, first)):
+        return []
+    surname = surname_after(row, second)
+    if not surname or not adds_up_to_a_name(row, first, surname):
+        return []
+    return _unless_a_thing(row, first, last_word(row, first, surname))
 
 
 def _after_an_introducer(row: Row, start: int) -> list[Span]:

@@ -158,5 +158,6 @@ def _decide_kept(
         still_kept = {output.lower() for output in names.values()}
         left = [name for name in kept_in(classified) if name.lower() not in still_kept and stored.masking is None]
     decisions = kept.decide_columns(tables, [*names.values(), *left], known, fixed)
-    run.facts["kept"] = {path: describe(decision) for path, decision in decisions.items()}
+    spelling = {name.lower(): name for table in tables for name in table.columns}
+    run.facts["kept"] = {spelling.get(path, path): describe(decision) for path, decision in decisions.items()}
     return decisions

@@ -82,12 +82,20 @@ def _by_case(patterns: Mapping[str, str]) -> dict[str, str]:
     founders: dict[str, str] = {}
     known: list[str] = []
     for spelling in sorted(patterns, key=lambda spelling: patterns[spelling].count("I")):
-        fitting = [other for other in known if same_letters(spelling, other)]
+        fitting = [other for other in known if same_letters(spelling, other) and not _are_two(spelling, other)]
         in_turkish = [other for other in fitting if lower(patterns[other]) == lower(patterns[spelling])]
         founders[spelling] = next(iter(in_turkish or fitting), spelling)
         if not fitting:
             known.append(spelling)
     return founders
+
+
+def _are_two(label: str, other: str) -> bool:
+    """Whether a label's I makes another word, as in KIR beside KİR. A Turkish letter shows that it was meant as ı."""
+    own = [lower(word) for word in _words(label) if "I" in word]
+    differing = [word for word in own if word not in lower(pattern_of(other))]
+    is_turkish_typing = not label.isascii() or "İ" in other
+    return is_turkish_typing and any(_standing(word) == _Standing.HEADWORD for word in differing)
 
 
 def _by_letters(counts: Mapping[str, int]) -> dict[str, str]:

@@ -20,7 +20,8 @@ COLUMN_NAME = re.compile(
     r"(\w+\W+){0,2}(id|no|numarasi|kodu?|metin|metni|yorumu?|aciklama(si)?|mesaji?|ileti(si)?|icerik|icerigi|detayi?|"
     r"basli[kg]i?|konu(su)?|etiketi?|sinifi?|kategori(si)?|birimi?|departmani?|duygu(su)?|durumu?|puani?|turu?|tipi?|"
     r"tarihi?|soyadi?|text|review|comment|message|description|content|body|title|subject|label|class|category|"
-    r"sentiment|topic|type|date|name)\W*"
+    r"sentiment|topic|type|date|name|feedback|sikayeti|talebi|gorusu|basvurusu|sorusu|sonuc|"
+    r"mudurluk|kanali?)\W*"
 )
 PROSE_WORDS = 3
 
@@ -128,8 +129,13 @@ def _reads_as_data(row: Header, data: Sequence[Sequence[str]]) -> bool:
         is_numbers = not is_prose and all(re.search(r"\d", value) for value in values)
         if is_numbers and name.strip() and not re.search(r"\d", name):
             return False
-        is_suspect = is_suspect or (is_prose and len(name.split()) > 1) or mask(name) != name
+        is_suspect = is_suspect or (is_prose and len(name.split()) > 1) or _is_personal(name)
     return is_suspect
+
+
+def _is_personal(name: str) -> bool:
+    """A first name alone may head an annotator's column."""
+    return not name.strip().isalpha() and mask(name) != name
 
 
 def _heads(row: Header, data: Sequence[Sequence[str]]) -> bool:

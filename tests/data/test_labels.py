@@ -32,6 +32,7 @@ from kalbur.errors import InputError
         (["İş başvurusu", "is basvurusu", "Kağıt", "Kâğıt"], ["İş başvurusu"] * 2 + ["Kağıt"] * 2),
         (["kargo.", "kargo", "."], ["kargo", "kargo", "."]),
         (["Ozkanlar", "Özkanlar"], ["Özkanlar"] * 2),
+        (["KIR", "KİR", "DIŞ", "Diş", "IADE", "İADE", "İADE"], ["KIR", "KİR", "DIŞ", "Diş", "İADE", "İADE", "İADE"]),
         (["kır şikayet", "kir şikayet", "kır sikayet"], ["kır şikayet", "kir şikayet", "kır şikayet"]),
         (["1,0", "1", "5,0", "5.0", "3,00", "4,5", "4.5", "4,5"], ["1", "1", "5", "5", "3", "4,5", "4,5", "4,5"]),
         (["", " \t", None, float("nan"), "\u200b", "NA"], [None] * 5 + ["NA"]),

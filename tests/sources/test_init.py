@@ -140,6 +140,9 @@ def test_a_first_row_of_data_is_neither_a_header_nor_quoted(lines, columns):
     "lines",
     [
         ["A,B", *BODY],
+        ["Müşteri Şikayeti,Müdürlük", *BODY],
+        ["Customer Feedback,Team", *BODY],
+        ["sikayet,ayse", *BODY],
         ["Müşteri Şikâyeti,İlgili Birim", *BODY],
         ["Müşteri Yorumu,Ayşe Yılmaz", *BODY],
         ["Zaman damgası,Hizmetimiz hakkında ne düşünüyorsunuz?,Grup", *(f"5.1.2026 14:05,{line}" for line in BODY)],

@@ -24,6 +24,20 @@ IN_ANY_CASE = """
 internet bankacılığı şifresi: {SIFRE:135790}.
 parolamı {SIFRE:a1b2c3d4} olarak değiştirdim
 kart şifremi {SIFRE:4821} yaptım ama olmadı
+kullanıcı adı ve şifrem: {SIFRE:kutu12x} / {SIFRE:Kedi1234}
+TC ve şifrem: {TCKN:10000000146} {SIFRE:482913}
+{SIFRE:482913} tek kullanımlık şifrenizdir, kimseyle paylaşmayın
+kart: {KART:4111111111111111} tarih: {SKT:12/27} kod: {CVV:123}
+kartımın son kullanma tarihi {SKT:Aralık 2027}
+sonu {KART:4821} olan kartım
+doğum yeri ve tarihi: Ankara {DOGUM:12.03.1985}
+doğum yeri/tarihi: Ankara / {DOGUM:12.03.1985}
+vergi dairesi/no: Kadıköy / {NUMARA:1234567890}
+{NUMARA:1234567} abone nolu hattım
+ben {AD:Ayşe Kaya} mahallemizde çöpler alınmıyor
+komşum {AD:Hasan Çelik} sokağa çöp atıyor
+{AD:Hasan Çelik} caddeye moloz döktü
+Eyüp Sultan'da su yok, Gazi Osman Paşa'da var
 pin kodum {SIFRE:0000} puk kodu {SIFRE:12345678}
 yeni şifrem şu şekilde: {SIFRE:9753}
 şifrem: {SIFRE:kelebekvadisi}

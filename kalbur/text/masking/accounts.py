@@ -18,7 +18,7 @@ _HOLDING = (
     r"|ogrenci|imei|[avx]dsl|kimli[kg]|(?:istanbul|kent|ankara|izmirim)?kart|kullanici|personel|hasta(?!ne))"
 )
 _NEEDS_NO_NUMBER_WORD = r"(?:hesa(?:p|bim|bimiz)|abone(?:lik|ligim)?|tesisat(?:im)?|vkn[a-z']*|pasaport(?:um)?|imei)\b"
-_TAX_OFFICE = r"(?:v\.?d\b|vergi dairesi)"
+_TAX_OFFICE = r"(?:v\.?d\b|vergi dairesi)(?:(?: ?/ ?| ve )(?:no|numarasi))?(?:[ :]{1,3}[a-z]{3,15} ?[/,-])?"
 _NUMBERED_THING = r"(?:internet|fiber|ev internet|hatt?[iu]m|mevduat)"
 _SOMETHING_ELSE = r"(?:siparis|basvuru|tale[pb]|kayit|kayd|fatura|sikayet|dura[kg]|otobus|ariza|islem|telefon|kargo)"
 
@@ -54,10 +54,11 @@ RULES = (
         Values(
             "NUMARA",
             rf"(?:{NUMBERED}|{_NAMED_BY_USE})(?= {_WORDS_BETWEEN}(?:{_HOLDING}|{_NUMBERED_THING}))"
-            rf"(?<={_NUMBERS_FIRST} ?(?:id )?(?:{NUMBERED}|{_NAMED_BY_USE}))",
+            rf"(?<={_NUMBERS_FIRST} ?(?:id )?(?:{NUMBERED}|{_NAMED_BY_USE}))"
+            rf"|(?={NUMBERED})(?<={_NUMBERS_FIRST} {_WHOSE})",
         ),
         digits=2,
-        before=8,
+        before=20,
     ),
     Rule(
         "hesa hsp abon tesi vkn vknm pasa imei must v vd verg",
@@ -68,6 +69,6 @@ RULES = (
         ),
         digits=4,
         before=3,
-        after=25,
+        after=50,
     ),
 )

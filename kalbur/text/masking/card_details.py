@@ -1,6 +1,6 @@
 """Find a card's security code, its expiry date and its last digits."""
 
-from kalbur.text.masking.cued import LINK, NO_QUANTITY, NUMBER_START, NUMBER_WORD, SUFFIX, Rule, Values
+from kalbur.text.masking.cued import LINK, MONTH_NAME, NO_QUANTITY, NUMBER_START, NUMBER_WORD, SUFFIX, Rule, Values
 
 _CODE_WORD = rf"(?:kod{SUFFIX}|{NUMBER_WORD})"
 _CVV = r"(?:cvv|cvc|ccv|cv(?=2))2?+(?:'?[a-z]{1,5}+)?+"
@@ -12,17 +12,20 @@ _SECURITY_CODE = rf"(?P<value>\d{{3,4}}){NO_QUANTITY}(?![ -]\d{{3}}\b)"
 
 _MONTH = r"(?:0?[1-9]|1[0-2])"
 _AS_ON_A_CARD = rf"{_MONTH} ?/ ?[2-4]\d"
-_MONTH_AND_YEAR = rf"{_MONTH}(?: ?[/.-] ?| )?(?:20)?[1-4]\d"
+_MONTH_AND_YEAR = rf"(?:{_MONTH}|{MONTH_NAME})(?: ?[/.-] ?| )?(?:20)?[1-4]\d"
 _END = r"(?![./-]?\d)"
 _EXPIRY_CUE = rf"(?:skt|s\.k\.t|son ?kul[a-z.]{{0,7}}|gecerlilik|exp)(?: (?:tarih|sure))?{SUFFIX}"
 # Food and cosmetics expire too.
 _NEAR_A_CARD = r"(?:(?<=(?:kart|cv[vc]).{0,100})|(?=.{0,60}(?:kart|cv[vc])))"
-_AFTER_THE_CARD = r"(?<=\[)kart\][\s,;/-]{1,3}"
+_AS_A_DATE = r"[\s,;/-]{1,3}(?:tarih[a-z]{0,2} ?:? ?)?"
+_AS_A_CODE = r"[\s,;/-]{1,3}(?:kodu? ?:? ?)?"
+_AFTER_THE_CARD = rf"(?<=\[)kart\]{_AS_A_DATE}"
+_ENDING = r"(?:sonu|son (?:4|dort) (?:hane|rakam)[a-z]{1,4})"
 
 RULES = (
     Rule("cvv cvvs cvvm cvc cvcs ccv cv guve arka", Values("CVV", _SECURITY_CUE + LINK + _SECURITY_CODE), 3, after=60),
     Rule("cvv cvc", Values("CVV", rf"(?<={NUMBER_START}(?P<value>\d{{3}}) (?:olan )?){_CVV}(?!{LINK}[\d\[])"), 3, 10),
-    Rule("skt", Values("CVV", rf"(?<=\[kart\][\s,;/-]{{1,3}}\[)skt\][\s,;/-]{{1,3}}{_SECURITY_CODE}"), 3, after=10),
+    Rule("skt", Values("CVV", rf"(?<=\[kart\]{_AS_A_DATE}\[)skt\]{_AS_A_CODE}{_SECURITY_CODE}"), 3, after=20),
     Rule(
         "skt skts s son sonk gece exp expi",
         Values(
@@ -39,14 +42,14 @@ RULES = (
         "kart",
         Values("SKT", rf"{_AFTER_THE_CARD}(?P<value>{_MONTH} ?/ ?(?:20)?[1-4]\d){_END}"),
         digits=2,
-        after=12,
+        after=24,
     ),
     Rule(
         "kart",
         Values(
             "KART",
             rf"(?<={NUMBER_START}(?P<value>\d{{4}})(?:[' ]?(?:ile|y?l[ae]) biten) (?:[a-z]{{1,12}} ){{0,2}})kart"
-            rf"|(?<=son (?:4|dort) (?:hane|rakam)[a-z]{{1,4}} (?P<value>\d{{4}}) olan (?:[a-z]{{1,12}} ){{0,2}})kart"
+            rf"|(?<={_ENDING} (?P<value>\d{{4}}) olan (?:[a-z]{{1,12}} ){{0,2}})kart"
             rf"|kart{SUFFIX} son (?:4|dort) (?:hane|rakam){SUFFIX}{LINK}(?P<value>\d{{4}})\b",
         ),
         digits=4,

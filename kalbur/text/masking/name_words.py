@@ -11,7 +11,8 @@ HONORIFICS = (
     "bey beye beyi beyin beyle beyden beyefendi hanim hanima hanimi hanimin hanimla hanimdan hanimefendi hn hnm"
 )
 _NAMESAKE = (
-    r"(?:mahalle|cadde|sokag|bulvar|meydani|parki|koprusu|duragi|istasyonu|hava ?(?:limani|alani)|hastanesi|lisesi"
+    r"(?:(?:mahalle|cadde)(?:si|\b)|sokagi(?!m|niz)|bulvar|meydani|parki"
+    r"|koprusu|duragi|istasyonu|hava ?(?:limani|alani)|hastanesi|lisesi"
     r"|universitesi|ilkokulu|ortaokulu|okulu|koleji|camii|camisi|merkezi|salonu|stad|sitesi|apartmani|belediyesi|ilcesi"
     r"|koyu|muzesi|sarayi|baraji|tuneli|kavsagi|kampusu|vakfi|sokak(?!ta\b|lar)|(?:mah|mh|cad|cd|sok|sk|blv|apt|cami)\b)"
 )

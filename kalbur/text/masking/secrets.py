@@ -38,6 +38,7 @@ _NO_SHORT_NUMBER = r"(?![' ]?y?[ae] (?!degis|cevir|guncel))"  # which one texts 
 _SECRET = rf"{NO_DATE}{_NO_GLUED_UNIT}(?P<value>{_MIXED}|{_DIGITS}{NO_QUANTITY}{_NO_SHORT_NUMBER})"
 _SECRETS = rf"{_SECRET}(?:(?: ve | veya | ya da | yerine ){_SECRET})?"
 _NUMBER_FIRST = rf"{NUMBER_START}(?P<value>(?!(?:19|20)\d\d )\d{{4,8}}|\d{{3}} \d{{3}})"
+_FOR = rf"(?:(?:sms |tek )?{_PURPOSE}[a-z]{{0,4}} )?"
 _WHICH_IS = rf"""["']? (?:olan|seklinde(?:ki)?|diye|{NUMBERED}) (?:[a-z]{{1,15}} ){{0,2}}"""
 _WHOLE_WORD_FIRST = rf"(?<!{_CHARACTER})(?P<value>(?=\S{{0,40}}\d){_CHARACTER}{{4,40}})"
 
@@ -70,8 +71,15 @@ RULES = (
     ),
     Rule(
         _PASSWORD_STEMS,
-        Values("SIFRE", rf"(?:(?<={_WHOLE_WORD_FIRST}{_WHICH_IS})|(?<={_NUMBER_FIRST} )(?![a-z]++ yaz)){_PASSWORD}"),
+        Values(
+            "SIFRE", rf"(?:(?<={_WHOLE_WORD_FIRST}{_WHICH_IS})|(?<={_NUMBER_FIRST} {_FOR})(?![a-z]++ yaz)){_PASSWORD}"
+        ),
         before=70,
+    ),
+    Rule(  # a user name and a password, as two values after both cues
+        _PASSWORD_STEMS,
+        Values("SIFRE", rf"(?<= ve ){_PASSWORD} ?[:=] ?\S{{3,40}}(?: ?[/,-] ?| ve | ){_SECRET}"),
+        after=100,
     ),
     Rule("sifr paro", _spelt_password, digits=0),
     Rule(_CODE_STEMS, Values("SIFRE", rf"{_IS_ONE_TIME}{_CODE}{_VERB}{LINK}{_SECRETS}"), after=60),
@@ -84,7 +92,7 @@ RULES = (
         _CODE_STEMS,
         Values(
             "SIFRE",
-            rf"(?<={_NUMBER_FIRST}(?: olan| {NUMBERED})? (?:(?:sms |tek )?{_PURPOSE}[a-z]{{0,4}} )?)"
+            rf"(?<={_NUMBER_FIRST}(?: olan| {NUMBERED})? {_FOR})"
             rf"(?:{_IS_ONE_TIME}{_CODE}|(?<=\b{_PURPOSE}[a-z]{{0,4}} [\d ]{{5,9}}){_CODE}"
             rf"|{_CODE} (?:gir|yaz|paylas|soyle))",
         ),

@@ -20,7 +20,7 @@ from kalbur.models.manifest import verify
 from tests.conftest import small_trainer
 from tests.made_up import reviews, tiny_backbone
 
-STORED = ["models-format-1.tar.xz"]
+STORED = ["models-format-1.tar.xz", "models-format-2.tar.xz"]
 ANSWERS = "answers.json"
 TEXTS = [
     *reviews(20, seed=9).text,

@@ -16,7 +16,7 @@ from deltalake import DeltaTable
 from tests.made_up import reviews
 from tests.project import Project
 
-STORED = ["format-1.tar.xz"]
+STORED = ["format-1.tar.xz", "format-2.tar.xz"]
 COLUMNS = ("id", "text", "at")
 ROWS = [(1, "ürün harika", datetime(2026, 1, 1)), (2, "kargo berbat", datetime(2026, 1, 2)), (3, "", None)]
 LASTING = ["id", "text", "at", "label", "model_label", "labelled_by", "confidence", "model_id", "text_hash"]
